@@ -1,0 +1,1 @@
+"""Sources of lines, and both ends of the stream that carries them."""

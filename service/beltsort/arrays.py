@@ -1,0 +1,13 @@
+"""Names for the kinds of array that pass between packages."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+Lines: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
+"""Raw lines, (lines, bands, samples), C-contiguous."""

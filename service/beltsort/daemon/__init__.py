@@ -1,0 +1,1 @@
+"""The line's processes and their supervision."""

@@ -1,0 +1,1 @@
+"""When each valve opens, and the actuators that open it."""

@@ -1,0 +1,56 @@
+"""`card.json`: all that the service must know about a model besides its graph."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PositiveFloat, model_validator
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Finding(_Section):
+    """How kernels were found in training. A model trained on a table knows neither."""
+
+    wavelengths_nm: tuple[PositiveFloat, ...] | None = Field(None, min_length=1, max_length=16)
+    """Where kernels are told from the belt."""
+    usual_area_px: float | None = Field(None, ge=1)
+    """The median kernel's area. An object much larger is also judged part by part."""
+
+
+class Sampling(_Section):
+    """How a kernel's pixels become the graph's input."""
+
+    bin_px: int = Field(4, ge=1, le=32)
+    """Squares of this many lines and samples are averaged into one spectrum."""
+
+
+class Thresholds(_Section):
+    reject: float = Field(0.5, ge=0, le=1)
+    """A kernel is rejected when the rejected classes' probabilities add up to this or more."""
+    novelty: float | None = None
+    """A kernel whose `novelty` is above this is `foreign`."""
+
+
+class Card(_Section):
+    format_version: Literal[1] = 1
+    method: str
+    wavelengths_nm: tuple[PositiveFloat, ...] = Field(min_length=1, max_length=4096)
+    input_units: Literal["reflectance", "other"]
+    finding: Finding = Finding()
+    sampling: Sampling = Sampling()
+    exposure_ms: PositiveFloat | None = None
+    classes: tuple[str, ...] = Field(min_length=2)
+    """In the order of the graph's `probabilities`."""
+    accept: tuple[str, ...] = Field(min_length=1)
+    thresholds: Thresholds = Thresholds()
+    simulated: bool
+    provenance: dict[str, JsonValue] = {}
+    scores: dict[str, JsonValue] = {}
+    graph_sha256: str = Field(pattern="^[0-9a-f]{64}$")
+
+    @model_validator(mode="after")
+    def _accepts_some_of_its_classes(self) -> Self:
+        if not set(self.accept) < set(self.classes):
+            raise ValueError("`accept` must name some of `classes`, but not all")
+        return self

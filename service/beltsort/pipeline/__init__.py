@@ -1,0 +1,1 @@
+"""From raw lines to verdicts, with no sockets and no clock."""

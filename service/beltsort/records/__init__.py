@@ -1,0 +1,1 @@
+"""Verdicts and events, stored in SQLite."""

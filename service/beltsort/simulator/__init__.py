@@ -1,0 +1,1 @@
+"""A simulated belt and camera, with the truth about every object."""

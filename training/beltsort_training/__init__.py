@@ -1,0 +1,1 @@
+"""Fits models and exports them to ONNX. Needs the `train` extra."""

@@ -47,7 +47,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict(Place):
-    """What was decided about one kernel. Fields with a default are filled in further down the line."""
+    """What was decided about one kernel. Fields with a default are filled in downstream."""
 
     decision: Decision
     reason: Reason

@@ -1,0 +1,31 @@
+"""The `beltsort` command. Each module here is one command, and imports what it needs inside it."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from beltsort.errors import BeltsortError
+
+COMMANDS = [
+    "inspect",
+]
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def beltsort() -> None:
+    """Sort kernels on a belt by their near-infrared spectra."""
+
+
+for name in COMMANDS:
+    app.command(name)(getattr(import_module(f"beltsort.cli.{name}"), name))
+
+
+def main() -> None:
+    try:
+        app(prog_name="beltsort")
+    except BeltsortError as error:
+        print(f"beltsort: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,2 @@
+def inspect() -> None:
+    """Find and judge the kernels in a capture."""

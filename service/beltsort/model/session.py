@@ -1,0 +1,125 @@
+"""A model, loaded into ONNX Runtime. Every graph has one signature, whatever its method."""
+
+import ctypes
+import hashlib
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+import onnxruntime as ort
+
+from beltsort.arrays import Floats
+from beltsort.errors import ModelError
+from beltsort.model.folder import GRAPH, MEND, read_card, read_graph
+
+Provider: TypeAlias = Literal["auto", "cpu", "cuda"]
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_INPUTS = {"cube", "mask"}
+_OUTPUTS = {"probabilities", "embedding", "novelty"}
+_WARM_UP_SHAPES = ((1, 1, 1), (2, 16, 12), (1, 8, 9))
+_FATAL_ONLY = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Outputs:
+    probabilities: Floats
+    """(kernels, classes)"""
+    embedding: Floats
+    """(kernels, features)"""
+    novelty: Floats
+    """(kernels,)"""
+    map: Floats | None = None
+    """(kernels, lines, samples)"""
+
+
+class Model:
+    """A model folder, checked and ready to run. `provider` is where it really runs."""
+
+    def __init__(self, folder: Path, provider: Provider = "auto") -> None:
+        self._path = folder / GRAPH
+        self.card = read_card(folder)
+        # The card holds the graph's hash and the thresholds: all that sways a verdict.
+        digest = hashlib.sha256(self.card.model_dump_json().encode()).hexdigest()
+        self.id = f"{'simulated-' if self.card.simulated else ''}{self.card.method}-{digest[:12]}"
+        self._session = self._open(read_graph(folder, self.card), provider != "cpu" and _has_cuda())
+        self.provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"
+        if provider == "cuda" and self.provider != "cuda":
+            raise ModelError(
+                f"{folder} cannot run on CUDA here: install an NVIDIA driver, and the CUDA and "
+                "cuDNN libraries that onnxruntime-gpu needs, or choose the provider `cpu`"
+            )
+        self._output_names = self._check_signature()
+        self.warm_up()
+
+    def run(self, cube: Floats, mask: Floats) -> Outputs:
+        """Judge `cube` (kernels, lines, samples, bands), of whose bins `mask` (kernels, lines,
+        samples) gives the share that each kernel covers."""
+        try:
+            values = self._session.run(self._output_names, {"cube": cube, "mask": mask})
+        except Exception as error:  # The runtime's errors share no narrower base.
+            raise ModelError(f"{self._path} failed on a kernel ({error}): {MEND}") from error
+        return Outputs(**dict(zip(self._output_names, values, strict=True)))
+
+    def warm_up(self) -> None:
+        """Run made-up kernels, so that no real one pays for a first call, and check the answers."""
+        ramp = np.linspace(0.3, 0.6, len(self.card.wavelengths_nm), dtype=np.float32)
+        for shape in _WARM_UP_SHAPES:
+            outputs = self.run(np.tile(ramp, (*shape, 1)), np.ones(shape, np.float32))
+            if fault := _disagreement(outputs, shape, len(self.card.classes)):
+                raise ModelError(f"{self._path} disagrees with its card, as {fault}: {MEND}")
+
+    def _open(self, graph: bytes, cuda: bool) -> ort.InferenceSession:
+        options = ort.SessionOptions()
+        # One thread makes no pool, whose idle workers would spin on the ejector's core.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # It keeps a plan for each shape, and shapes vary.
+        options.log_severity_level = _FATAL_ONLY  # Errors are raised; the log would repeat them.
+        options.add_session_config_entry("session.load_model_format", "ONNX")
+        try:
+            return ort.InferenceSession(
+                graph, options, providers=[_CUDA, _CPU] if cuda else [_CPU], enable_fallback=0
+            )
+        except Exception as error:
+            raise ModelError(f"{self._path} does not load ({error}): {MEND}") from error
+
+    def _check_signature(self) -> list[str]:
+        """The names of the graph's outputs."""
+        inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
+        takes, gives = [port.name for port in inputs], [port.name for port in outputs]
+        floats = all(port.type == "tensor(float)" for port in inputs + outputs)
+        if set(takes) != _INPUTS or set(gives) - {"map"} != _OUTPUTS or not floats:
+            raise ModelError(
+                f"{self._path} has the wrong signature, {takes} to {gives}: export it with "
+                f"float32 inputs {sorted(_INPUTS)} and outputs {sorted(_OUTPUTS)}"
+            )
+        return gives
+
+
+def _has_cuda() -> bool:
+    """Whether a driver sees a GPU. The runtime lists CUDA regardless, and is noisy without."""
+    if _CUDA not in ort.get_available_providers():
+        return False
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return bool(driver.cuInit(0) == 0)
+
+
+def _disagreement(outputs: Outputs, shape: tuple[int, int, int], classes: int) -> str | None:
+    """What is wrong with the answer to kernels of a (kernels, lines, samples) shape."""
+    kernels, probabilities = shape[0], outputs.probabilities
+    if probabilities.shape != (kernels, classes):
+        return f"`probabilities` has shape {probabilities.shape} for {classes} classes"
+    if not ((probabilities >= 0).all() and np.allclose(probabilities.sum(axis=1), 1, atol=1e-3)):
+        return "`probabilities` are not shares that add up to 1"
+    if outputs.novelty.shape != (kernels,) or np.isnan(outputs.novelty).any():
+        return "`novelty` is not one number for each kernel"
+    if outputs.embedding.shape[:-1] != (kernels,):
+        return "`embedding` is not one row for each kernel"
+    if outputs.map is not None and outputs.map.shape != shape:
+        return "`map` is not one number for each bin"
+    return None

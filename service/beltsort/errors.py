@@ -34,6 +34,10 @@ class TrainingError(BeltsortError):
     """No model can be learned from the data."""
 
 
+class StoreError(BeltsortError):
+    """The records cannot be written or read."""
+
+
 def explain(error: "ValidationError") -> str:
     """Pydantic's first few complaints in one line, each behind its key."""
     return "; ".join(

@@ -1,8 +1,17 @@
 """The verdict: the same record in REST, the event stream, `inspect` and exports."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Any
+
+FIELDS = (
+    *("id", "time", "lot", "stream", "decision", "reason", "label", "score"),
+    *("first_line", "last_line", "first_sample", "last_sample"),
+    *("centroid_line", "centroid_sample", "area_px"),
+    *("model", "calibration", "latency_ms", "ejection"),
+)
+"""A verdict's fields, in the order in which they are shown."""
 
 
 class Decision(StrEnum):
@@ -61,3 +70,13 @@ class Verdict(Place):
     stream: str | None = None
     latency_ms: float | None = None
     ejection: Ejection = Ejection.NONE
+
+    def as_json(self) -> dict[str, Any]:
+        """`FIELDS` with values that `json.dumps` and `csv` take as they are."""
+        shown = {name: getattr(self, name) for name in FIELDS}
+        return shown | {"time": self.time and rfc3339(self.time)}
+
+
+def rfc3339(time: datetime) -> str:
+    """In UTC, to the millisecond."""
+    return time.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,113 @@
+"""The snapshot that each process sends as its heartbeat. `/v1/status` and `/metrics` read these.
+
+Counters count from the start of their process. The defaults describe a process not yet heard from.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from beltsort.verdict import Reason
+
+LATENCY_BUCKETS_MS = (1, 2, 3, 5, 7.5, 10, 15, 20, 30, 50, 100, 250, 1000)
+"""Upper bounds, ends included."""
+
+
+class Mode(StrEnum):
+    """`observe` gives verdicts but no air. Outside `sort`, `ready` is down."""
+
+    SORT = "sort"
+    OBSERVE = "observe"
+    STOP = "stop"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AcquisitionStatus:
+    source: str | None = None
+    lines_sent: int = 0
+    lines_dropped: int = 0
+    """Exposed but not sent, because the inspector was not taking them."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelStatus:
+    id: str
+    method: str
+    simulated: bool
+    provider: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Latencies:
+    """A histogram of the time from exposure to decision."""
+
+    counts: tuple[int, ...] = (0,) * (len(LATENCY_BUCKETS_MS) + 1)
+    """Verdicts in each of `LATENCY_BUCKETS_MS` (not cumulative), then those above the last."""
+    sum_ms: float = 0.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InspectorStatus:
+    stream: str | None = None
+    camera: str | None = None
+    simulated: bool = False
+    """Whether the stream says that it is simulated."""
+    model: ModelStatus | None = None
+    calibration: str | None = None
+    lines_inspected: int = 0
+    lines_lost: int = 0
+    accepted: int = 0
+    rejected: dict[Reason, int] = field(default_factory=dict)
+    latencies: Latencies = Latencies()
+    bad_messages: int = 0
+    """Messages that break the wire format or cannot be used."""
+    last_bad_message: str | None = None
+    dropped_messages: int = 0
+    """Sound messages of another stream, or with repeated or late lines."""
+    last_dropped_message: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SimulatorScore:
+    """What the simulated valves really blew off, judged against the simulator's truth."""
+
+    bad: int = 0
+    bad_ejected: int = 0
+    good: int = 0
+    good_ejected: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EjectorStatus:
+    actuator: str | None = None
+    fired: int = 0
+    missed: int = 0
+    scheduled: int = 0
+    """Rejects on their way to the nozzles now."""
+    realtime: bool = False
+    """Whether the system granted real-time priority."""
+    score: SimulatorScore | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecorderStatus:
+    lot: str | None = None
+    stored: int = 0
+    waiting: int = 0
+    """Verdicts handed over but not yet committed."""
+    fault: str | None = None
+    """Why verdicts cannot be stored."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LineStatus:
+    """The whole line: the latest snapshot of each process."""
+
+    name: str
+    ready: bool
+    reasons: tuple[str, ...]
+    """Why `ready` is down. Empty while it is up."""
+    mode: Mode
+    acquisition: AcquisitionStatus = AcquisitionStatus()
+    inspector: InspectorStatus = field(default_factory=InspectorStatus)
+    ejector: EjectorStatus = EjectorStatus()
+    recorder: RecorderStatus = RecorderStatus()

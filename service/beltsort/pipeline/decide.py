@@ -1,0 +1,28 @@
+"""The one function that turns a model's outputs into a decision."""
+
+import math
+from typing import NamedTuple
+
+from beltsort.arrays import Floats
+from beltsort.model.card import Card
+from beltsort.verdict import Decision, Reason
+
+
+class Ruling(NamedTuple):
+    decision: Decision
+    reason: Reason
+    label: str | None = None
+    score: float | None = None
+
+
+def decide(probabilities: Floats, novelty: float, card: Card) -> Ruling:
+    """Rules on one kernel from its (classes,) probabilities."""
+    by_class = dict(zip(card.classes, probabilities.tolist(), strict=True))
+    if math.isnan(novelty) or not abs(sum(by_class.values()) - 1) < 0.01:
+        return Ruling(Decision.REJECT, Reason.ERROR)
+    label = max(by_class, key=by_class.__getitem__)
+    score = min(1.0, sum(p for name, p in by_class.items() if name not in card.accept))
+    if card.thresholds.novelty is not None and novelty > card.thresholds.novelty:
+        return Ruling(Decision.REJECT, Reason.FOREIGN, label, round(score, 6))
+    decision = Decision.REJECT if score >= card.thresholds.reject else Decision.ACCEPT
+    return Ruling(decision, Reason.MODEL, label, round(score, 6))

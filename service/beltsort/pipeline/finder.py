@@ -1,0 +1,135 @@
+"""Finds the kernels in a stream of lines. How the lines are cut into blocks makes no difference."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from beltsort.arrays import Lines
+from beltsort.model.card import Finding, Sampling
+from beltsort.pipeline.belt import Belt
+from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.clusters import Cluster, Tracker
+from beltsort.pipeline.kernel import Block, Kernel
+from beltsort.pipeline.probe import Probe, mask_wavelengths
+from beltsort.pipeline.sampler import Sampler
+from beltsort.pipeline.survey import SURVEY_LINES, survey
+from beltsort.pipeline.window import Window
+
+STEP_LINES = 32
+"""Longer blocks are worked through in steps that stay in the processor's cache."""
+MAX_OPEN_VALUES = 150_000_000
+"""However slow the belt, an open object is cut when its raw lines hold this many values."""
+
+
+class Found(NamedTuple):
+    kernels: list[Kernel]
+    unseen: list[range]
+    """Lines that never came, or that passed while the belt's look could not be learned."""
+
+
+class Finder:
+    def __init__(self, calibration: Calibration, finding: Finding, max_lines: int) -> None:
+        self.wavelengths_nm = finding.wavelengths_nm or mask_wavelengths(calibration.wavelengths_nm)
+        self._probe = Probe(calibration, self.wavelengths_nm)
+        max_lines = max(1, min(max_lines, MAX_OPEN_VALUES // calibration.dark.size))
+        self._tracker = Tracker(len(calibration.live), max_lines)
+        self._window = Window(len(calibration.live), max_lines + STEP_LINES)
+        self._belt: Belt | None = None
+        self._held: list[Block] = []
+        self._held_lines = 0
+        self._next_line: int | None = None
+
+    @property
+    def belt_known(self) -> bool:
+        return self._belt is not None
+
+    @property
+    def belt_reflectance(self) -> float | None:
+        return float(self._belt.look.mean()) if self._belt else None
+
+    @property
+    def judged_line(self) -> int:
+        """Every line before this one has been handed out, as kernels or as unseen."""
+        if self._held:
+            return self._held[0].first_line if self._next_line is None else self._next_line
+        first_open = self._tracker.first_open_line
+        return (self._next_line or 0) if first_open is None else first_open
+
+    def push(self, first_line: int, lines: Lines) -> Found:
+        """Takes the next lines, by reference. A jump in `first_line` is a gap."""
+        found = Found([], [])
+        lines = lines.view()
+        lines.flags.writeable = False  # Numba would compile writable arrays a second time.
+        while len(lines):
+            count = STEP_LINES if self._belt else STEP_LINES - self._held_lines % STEP_LINES
+            block = Block(first_line, lines[:count])
+            if self._belt:
+                self._inspect(self._belt, block, found)
+            else:
+                self._hold(block, found)
+            first_line, lines = block.stop_line, lines[count:]
+        return found
+
+    def finish(self) -> Found:
+        """Hands out all that is left. Open kernels close as incomplete."""
+        found = Found([], [])
+        if self._held:
+            self._survey(found, last_try=True)
+        self._break_off(found)
+        return found
+
+    def _hold(self, block: Block, found: Found) -> None:
+        self._held.append(block)
+        self._held_lines += len(block.lines)
+        if self._held_lines in SURVEY_LINES:
+            self._survey(found, last_try=self._held_lines == SURVEY_LINES[-1])
+
+    def _survey(self, found: Found, last_try: bool) -> None:
+        held = self._held
+        self._belt = survey(np.concatenate([self._probe(b.lines) for b in held]), last_try)
+        if self._belt:
+            for block in held:
+                self._inspect(self._belt, block, found)
+        elif last_try:
+            found.unseen.append(range(self.judged_line, held[-1].stop_line))
+            self._next_line = held[-1].stop_line
+        else:
+            return
+        self._held, self._held_lines = [], 0
+
+    def _inspect(self, belt: Belt, block: Block, found: Found) -> None:
+        if self._next_line is not None and block.first_line > self._next_line:
+            self._break_off(found)
+            found.unseen.append(range(self._next_line, block.first_line))
+            self._window.mark_unseen(block.first_line - 1)
+        looks = self._probe(block.lines)
+        contrast = belt.contrast(looks)
+        self._window.add(block, contrast, looks)
+        self._next_line = block.stop_line
+        if closed := self._tracker.advance(block.first_line, contrast):
+            self._hand_out(closed, found)
+        first_open = self._tracker.first_open_line
+        self._window.release(block.stop_line if first_open is None else first_open)
+
+    def _break_off(self, found: Found) -> None:
+        if self._next_line is not None:
+            self._window.mark_unseen(self._next_line)
+            self._hand_out(self._tracker.close(), found)
+            self._window.mark_unseen(self._next_line - 1)
+
+    def _hand_out(self, clusters: list[Cluster], found: Found) -> None:
+        for cluster in clusters:
+            found.kernels.extend(self._window.take(cluster))
+
+
+def warm_up() -> None:
+    """Compiles the pixel loops by sampling two touching discs, so that no real kernel waits."""
+    wavelengths_nm = tuple(range(1000, 1080, 10))
+    dark = np.zeros((len(wavelengths_nm), 48), np.float32)
+    calibration = Calibration(dark, dark + 1000, wavelengths_nm, 4095)
+    line, sample = np.ogrid[:32, :48]
+    discs = np.hypot(line - 16, np.abs(sample - 24) - 7) < 8
+    lines = np.repeat(np.where(discs, 500, 100).astype(np.uint16)[:, None], len(dark), axis=1)
+    finder = Finder(calibration, Finding(), max_lines=64)
+    for kernel in finder.push(0, lines).kernels + finder.finish().kernels:
+        Sampler(calibration, wavelengths_nm, Sampling()).sample(kernel)

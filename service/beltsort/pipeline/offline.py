@@ -1,0 +1,72 @@
+"""The pipeline over data at rest: a capture, a kernel's cube, or a table's spectra."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from beltsort.arrays import Floats
+from beltsort.captures.capture import Capture
+from beltsort.errors import CaptureError
+from beltsort.model.card import Finding
+from beltsort.model.session import Model
+from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.finder import STEP_LINES, Finder, Found
+from beltsort.pipeline.judge import Judge, rule, verdict
+from beltsort.pipeline.kernel import Block, Kernel, locate
+from beltsort.pipeline.wavelengths import Resampler
+from beltsort.verdict import Verdict
+
+MAX_LINES = 256
+"""A file does not say how long its lines are, so its objects are cut at a number of lines."""
+
+
+def find_kernels(
+    capture: Capture, finding: Finding | None = None, max_lines: int = MAX_LINES
+) -> Iterator[Kernel]:
+    return _find(capture, Calibration.of(capture), finding or Finding(), max_lines)
+
+
+def judge_capture(capture: Capture, model: Model, max_lines: int = MAX_LINES) -> Iterator[Verdict]:
+    calibration = Calibration.of(capture)
+    judge = Judge(model, calibration)
+    return map(judge.judge, _find(capture, calibration, model.card.finding, max_lines))
+
+
+def judge_cube(cube: Floats, wavelengths_nm: Sequence[float], model: Model) -> Verdict:
+    """Judges one kernel's reflectance, (lines, samples, bands); all-zero pixels are outside it."""
+    mask = np.any(cube != 0, axis=2)
+    if not mask.any():
+        raise CaptureError("the cube is all zeros, so it holds no kernel")
+    lines = np.ascontiguousarray(cube.transpose(0, 2, 1), np.float32)
+    lines[~np.isfinite(lines)] = np.inf
+    dark = np.zeros(lines.shape[1:], np.float32)
+    place, mask = locate(mask, 0, 0)
+    kernel = Kernel(place, mask, (Block(0, lines),), None, place.last_line)
+    return Judge(model, Calibration(dark, dark + 1, wavelengths_nm, np.inf)).judge(kernel)
+
+
+def judge_spectra(spectra: Floats, first_row: int, resample: Resampler, model: Model) -> Verdict:
+    """Judges a table's object, (rows, bands), as a kernel one sample wide."""
+    mask = np.ones((len(spectra), 1), np.float32)
+    place, _ = locate(mask > 0, first_row, 0)
+    return verdict(place, rule(model, resample(spectra)[:, None], mask), model.id, None)
+
+
+def _find(
+    capture: Capture, calibration: Calibration, finding: Finding, max_lines: int
+) -> Iterator[Kernel]:
+    finder = Finder(calibration, finding, max_lines)
+    line = 0
+    for lines in capture.blocks(STEP_LINES):
+        yield from _all_seen(finder.push(line, lines), capture)
+        line += len(lines)
+    yield from _all_seen(finder.finish(), capture)
+
+
+def _all_seen(found: Found, capture: Capture) -> list[Kernel]:
+    for lines in found.unseen:
+        raise CaptureError(
+            f"{capture.path}: no background shows in lines {lines.start}-{lines.stop - 1}, "
+            "so no kernel can be told from it; spread the kernels out on a plain background"
+        )
+    return found.kernels

@@ -1,0 +1,61 @@
+"""The scene: everything that decides what the simulated camera sees."""
+
+from dataclasses import dataclass
+
+from beltsort.errors import ConfigError
+from beltsort.simulator.materials import BELTS, PRODUCTS
+from beltsort.simulator.profiles import PROFILES
+
+DEFECTS = ("patch", "stale")
+LABELS = ("good", *DEFECTS, "foreign")
+
+_CHOICES = {"camera": PROFILES, "product": PRODUCTS, "belt": BELTS, "only": LABELS}
+_LIMITS = {
+    "seed": 2**32 - 1,
+    "load": 10_000,
+    "touching_rate": 1,
+    "defect_rate": 1,
+    "foreign_rate": 1,
+    "glint_rate": 1,
+    "bad_element_rate": 0.005,
+    "empty_lines": 2**32 - 1,
+    "count": 100_000,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """The defaults are the reference load."""
+
+    camera: str = "fx17"
+    product: str = "almonds"
+    belt: str = "dark"
+    seed: int = 0
+    load: float = 150
+    """Objects fed in 1,000 lines. Those that find no room on the belt are left out."""
+    touching_rate: float = 0.1
+    """The share of objects that lie in pairs and threes."""
+    defect_rate: float = 0.04
+    """The share of kernels that have a defect, half of them each of the `DEFECTS`."""
+    foreign_rate: float = 0.01
+    glint_rate: float = 0.005
+    """The share of objects with a highlight that saturates the sensor."""
+    bad_element_rate: float = 0.002
+    empty_lines: int = 128
+    """Bare belt at the start. With 0 the belt is covered already, and line 0 cuts objects."""
+    only: str | None = None
+    """Every object has this label, as on a training tray."""
+    count: int | None = None
+    """The feed stops after this many objects."""
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) is not None and value not in choices:
+                raise ConfigError(
+                    f"the simulator has no {name} = {value!r}; choose from {', '.join(choices)}"
+                )
+        for name, limit in _LIMITS.items():
+            if (value := getattr(self, name)) is not None and not 0 <= value <= limit:
+                raise ConfigError(f"the simulator's {name} is {value}; give 0 to {limit}")
+        if self.count and self.load < 1:
+            raise ConfigError(f"a load of {self.load} is too low to count objects; give 1 or more")

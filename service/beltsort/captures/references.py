@@ -46,10 +46,10 @@ def of_counts(scan: Scan, white_path: Path, dark_path: Path, white_dark: Path | 
     full_scale = _full_scale(scan, white)
     # Only light grows with exposure: the dark level is nearly all a fixed electronic offset.
     ratio = _exposure_ratio(scan, white_cube)[:, None]
-    # Once scaled, a saturated white could no longer be told from a sound one.
-    signal[(white >= full_scale) & (ratio != 1)] = 0
     with np.errstate(over="ignore", invalid="ignore"):
-        pair = np.array([dark, dark + signal * ratio], np.float32)
+        # A saturated white stays at full scale, where calibration knows it for what it is.
+        scaled = np.where(white >= full_scale, full_scale, dark + signal * ratio)
+        pair = np.array([dark, scaled], np.float32)
     pair[:, ~np.isfinite(pair).all(axis=0)] = 0
     return References(pair[0], pair[1], full_scale)
 
@@ -127,16 +127,17 @@ def _full_scale(scan: Scan, white: NDArray[np.float64]) -> float:
     counts = np.stack([white, np.where(np.isinf(scan.probe), 0, scan.probe).max(axis=0)])
     peaks = np.nan_to_num(counts).max(axis=0)
     if peaks.max() <= 255:
-        return 255.0
+        # 8-bit counts in whatever type, or else values that are no counts at all.
+        return np.inf if _count_step(scan.probe) is None else 255.0
     # Not the maximum: a status row, which Specim cameras can write over a band, holds anything.
     peak = np.quantile(peaks, 0.99, method="lower")
     ceiling = next((2.0**bits - 1 for bits in _DEPTHS_BITS if peak < 2**bits), np.inf)
     if ceiling == 65535:
-        ceiling -= _count_step(scan.probe) - 1
+        ceiling -= (_count_step(scan.probe) or 1) - 1
     return min(ceiling, stored_max)
 
 
-def _count_step(lines: Floats) -> int:
-    """16 or 4 where a 12-bit or 14-bit camera fills the top of each 16-bit word, else 1."""
+def _count_step(lines: Floats) -> int | None:
+    """1 for whole counts; 16 or 4 where a 12-bit or 14-bit camera fills the top of 16 bits."""
     counts = lines[np.isfinite(lines)]
-    return next((step for step in (16, 4) if not (counts % step).any()), 1)
+    return next((step for step in (16, 4, 1) if not (counts % step).any()), None)

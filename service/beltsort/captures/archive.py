@@ -1,0 +1,69 @@
+"""Unpacks an uploaded capture, within limits and never outside its folder."""
+
+import shutil
+import stat
+import zipfile
+import zlib
+from pathlib import Path, PureWindowsPath
+
+from beltsort.captures.capture import only_scan
+from beltsort.captures.text import MB
+from beltsort.errors import CaptureError
+
+MAX_MEMBERS = 256
+MAX_UNPACKED_BYTES = 2048 * MB
+MAX_DEPTH = 16
+
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+"""All that `zipfile` raises on a damaged, encrypted or exotic archive."""
+
+
+def unpack(zip_path: Path, folder: Path) -> Path:
+    """Unpack a zipped capture into an empty folder, and return its scan's header."""
+    try:
+        with zipfile.ZipFile(zip_path) as archive:
+            _check_limits(archive.infolist(), zip_path)
+            targets = [(member, folder / _place(member, zip_path)) for member in archive.infolist()]
+            for member, target in targets:
+                if not member.filename.endswith(("/", "\\")):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    # `zipfile` stops at the size that a member declares, so the limit holds.
+                    with archive.open(member) as packed, target.open("xb") as file:
+                        shutil.copyfileobj(packed, file)
+    except ZIP_ERRORS as error:
+        raise CaptureError(
+            f"{zip_path}: it cannot be unpacked ({error}). Send a plain zip of the capture."
+        ) from error
+    return only_scan(folder)
+
+
+def _check_limits(members: list[zipfile.ZipInfo], zip_path: Path) -> None:
+    if len(members) > MAX_MEMBERS:
+        raise CaptureError(
+            f"{zip_path}: its {len(members):,} members are over the limit of {MAX_MEMBERS}. "
+            "Send one capture."
+        )
+    if (size := sum(member.file_size for member in members)) > MAX_UNPACKED_BYTES:
+        raise CaptureError(
+            f"{zip_path}: it unpacks to {size // MB:,} MB, over the limit of "
+            f"{MAX_UNPACKED_BYTES // MB:,} MB. Send a shorter capture."
+        )
+    check_compression(members)
+
+
+def check_compression(members: list[zipfile.ZipInfo]) -> None:
+    """`zipfile` expands bzip2 and LZMA without a bound, whatever size a member declares."""
+    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+        raise zipfile.BadZipFile("it is compressed by another method than deflate")
+
+
+def _place(member: zipfile.ZipInfo, zip_path: Path) -> Path:
+    """Where a member belongs below the folder. Windows' rules know both kinds of slash."""
+    name = PureWindowsPath(member.filename)
+    is_plain = stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG, stat.S_IFDIR)
+    if not is_plain or name.anchor or ".." in name.parts or len(name.parts) > MAX_DEPTH:
+        raise CaptureError(
+            f"{zip_path}: the member {member.filename[:80]!r} is a link, lies too deep or leads "
+            "outside the archive. Send plain files under relative names."
+        )
+    return Path(*name.parts)

@@ -1,0 +1,110 @@
+"""A table of spectra: wavelengths as headings, and perhaps `label`, `object` and `group`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from beltsort.arrays import Floats
+from beltsort.captures.bands import LONGEST_NM, SHORTEST_NM
+from beltsort.captures.tables.headings import Numbered, numbered_families
+from beltsort.captures.tables.numbers import numbers_in
+from beltsort.captures.tables.table import Table, label_in
+
+LONGEST_UNMARKED_NM = 3000.0
+"""Bare headings beyond this are more likely the wavenumbers of an FT-NIR instrument."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TableObject:
+    """The rows that share an `object`, or a single row where there is none."""
+
+    name: str | None
+    label: str | None
+    group: str | None
+    line: int
+    """The line of its first row in the file."""
+    spectra: Floats
+    """(rows, bands), in the table's own units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    path: Path
+    wavelengths_nm: tuple[float, ...]
+    """Ascending, whatever the order of the columns."""
+    objects: list[TableObject]
+    """In order of first appearance."""
+
+
+class _Gathered(NamedTuple):
+    name: str | None
+    label: str | None
+    group: str | None
+    line: int
+    rows: list[Floats]
+
+
+def read_spectra(table: Table) -> Spectra:
+    bands = _bands(table)
+    columns = [table.column(name) for name in ("object", "label", "group")]
+    gathered: dict[str | int, _Gathered] = {}
+    for row, values in numbers_in(table, [band.column for band in bands]):
+        name, label, group = (label_in(row, column) for column in columns)
+        first = gathered.setdefault(name or row.line, _Gathered(name, label, group, row.line, []))
+        for what, here, there in (("label", label, first.label), ("group", group, first.group)):
+            if here != there:
+                raise table.refusal(
+                    f"object {name!r} has the {what} {here or ''!r} here but {there or ''!r} on "
+                    f"line {first.line}. Correct one, or give each object a name of its own.",
+                    row,
+                )
+        first.rows.append(values.astype(np.float32))
+    objects = [
+        TableObject(name=name, label=label, group=group, line=line, spectra=np.stack(rows))
+        for name, label, group, line, rows in gathered.values()
+    ]
+    return Spectra(table.path, tuple(band.wavelength_nm for band in bands), objects)
+
+
+def _bands(table: Table) -> list[Numbered]:
+    """The columns that hold the spectra, by rising wavelength."""
+    bands, rivals, *_ = *numbered_families(table.headings.cells), [], []
+    if len(bands) < 2:
+        raise table.refusal("no headings are wavelengths. Head each band's column with its nm.")
+    if 2 * len(rivals) > len(bands):
+        one, other = (table.headings.cells[family[0].column] for family in (bands, rivals))
+        raise table.refusal(
+            f"both the columns like `{one}` and those like `{other}` could be the spectra. "
+            "Keep one set."
+        )
+    _check_wavelengths(table, bands)
+    return sorted(bands, key=lambda band: band.wavelength_nm)
+
+
+def _check_wavelengths(table: Table, bands: list[Numbered]) -> None:
+    wavelengths_nm = [band.wavelength_nm for band in bands]
+    unmarked = [band for band in bands if not band.unit]
+    small = [band.number for band in unmarked if band.number < SHORTEST_NM]
+    if small and all(number.is_integer() for number in small) and (len(small) > 1 or small != [1]):
+        raise table.refusal(
+            f"the heading {small[0]:g} looks like a band's number, not its wavelength. Head each "
+            "band's column with its nm, and other columns with words."
+        )
+    if any("cm" in band.unit for band in bands) or any(
+        band.number > LONGEST_UNMARKED_NM for band in unmarked
+    ):
+        raise table.refusal(
+            "the headings look like wavenumbers (cm-1). Convert them to nanometres, "
+            "or write `nm` after each if they are."
+        )
+    if not SHORTEST_NM <= min(wavelengths_nm) <= max(wavelengths_nm) <= LONGEST_NM:
+        raise table.refusal(
+            f"headings from {min(wavelengths_nm):g} to {max(wavelengths_nm):g} nm are not "
+            "wavelengths of light. Head each band's column with its nm."
+        )
+    repeated_nm, times = Counter(wavelengths_nm).most_common(1)[0]
+    if times > 1:
+        raise table.refusal(f"{times} columns are headed {repeated_nm:g} nm. Keep one.")

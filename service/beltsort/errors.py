@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fastapi.exceptions import RequestValidationError
     from pydantic import ValidationError
 
 
@@ -38,7 +39,7 @@ class StoreError(BeltsortError):
     """The records cannot be written or read."""
 
 
-def explain(error: "ValidationError") -> str:
+def explain(error: "ValidationError | RequestValidationError") -> str:
     """Pydantic's first few complaints in one line, each behind its key."""
     return "; ".join(
         f"{'.'.join(map(str, found['loc']))}: {found['msg']}".removeprefix(": ")

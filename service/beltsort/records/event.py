@@ -1,7 +1,10 @@
 """Something that happened on the line, other than a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
+from typing import Any
+
+from beltsort.verdict import rfc3339
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,3 +21,6 @@ class Event:
     last_line: int | None = None
     detail: str | None = None
     """The cause or the new state, in words."""
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"time": self.time and rfc3339(self.time)}

@@ -1,0 +1,71 @@
+"""Who may ask what. It is decided before routing, so a new route is guarded from the start."""
+
+import secrets
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from fastapi import Request, Response
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from beltsort.api.problems import problem
+
+DOCS_FILES = "/docs/files"
+
+_HEALTH = {"/healthz", "/readyz", "/metrics"}
+_DOCS = {"/", "/docs", "/openapi.json"}  # the same on every line; a browser opens them tokenless
+_POSTS_THAT_CHANGE_NOTHING = {"/v1/inspect"}
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Lets through whoever has the token, and others only to what needs none."""
+
+    app: ASGIApp
+    token: str
+    loopback: bool
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or self.app)(scope, receive, send)
+
+    def _refusal(self, request: Request) -> Response | None:
+        headers = request.headers
+        if self._has_token(headers):
+            return None
+        if self._needs_token(request.method, request.scope["path"]):
+            detail = "Send `Authorization: Bearer TOKEN`, with the token in `state_dir/token`."
+            return problem(401, detail, {"WWW-Authenticate": "Bearer"})
+        # A web page can point its own name at 127.0.0.1 (DNS rebinding), but it sends that name.
+        if self.loopback and not _names_loopback(headers.get("host", "localhost")):
+            return problem(403, "Address the daemon as localhost or 127.0.0.1, or send the token.")
+        if _comes_from_another_site(headers):
+            return problem(403, "Pages of other sites may not use this API.")
+        return None
+
+    def _has_token(self, headers: Headers) -> bool:
+        scheme, _, offered = headers.get("authorization", "").partition(" ")
+        matches = secrets.compare_digest(offered.strip().encode(), self.token.encode())
+        return matches and scheme.lower() == "bearer"
+
+    def _needs_token(self, method: str, path: str) -> bool:
+        if method not in ("GET", "HEAD") and path not in _POSTS_THAT_CHANGE_NOTHING:
+            return True
+        return not (self.loopback or path in _HEALTH | _DOCS or path.startswith(f"{DOCS_FILES}/"))
+
+
+def _names_loopback(host: str) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        return name == "localhost" or ip_address(name).is_loopback
+    except ValueError:
+        return False
+
+
+def _comes_from_another_site(headers: Headers) -> bool:
+    """As the browser reports it. Following a link is allowed: the linking page learns nothing."""
+    if "origin" in headers:
+        return headers["origin"].partition("://")[2] != headers.get("host")
+    foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+    return foreign and headers.get("sec-fetch-dest") != "document"

@@ -1,0 +1,52 @@
+"""The child process that judges one upload. It and the API exchange files in one folder."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from beltsort.errors import BeltsortError
+
+ORDER, BODY, REPLY, REFUSAL = "order.json", "upload", "reply.json", "refusal.txt"
+
+
+class Order(BaseModel):
+    model_dir: Path
+    content_type: str
+    wavelengths_nm: str
+
+
+def main(folder: Path) -> None:
+    _give_way_to_the_line()
+    threading.Thread(target=_end_with_the_daemon, daemon=True).start()
+    # Imported only now: at low priority, and never in the API's own process.
+    from beltsort.api.inspection import inspect_upload
+
+    order = Order.model_validate_json((folder / ORDER).read_bytes())
+    try:
+        name, text = REPLY, inspect_upload(folder / BODY, **dict(order))
+    except BeltsortError as error:
+        name, text = REFUSAL, str(error).replace(f"{folder}{os.sep}", "")
+    draft = folder / "draft"
+    draft.write_text(text, "utf-8", "replace")
+    draft.rename(folder / name)
+
+
+def _give_way_to_the_line() -> None:
+    """Take only CPU time that nothing else wants, and be the first to go if memory runs out."""
+    os.nice(19)
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    if sys.platform == "linux":
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def _end_with_the_daemon() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the daemon's end of the pipe closes
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

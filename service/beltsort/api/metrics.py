@@ -1,0 +1,88 @@
+"""The line's snapshots as Prometheus metrics. Every series is there from zero."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import accumulate
+
+from prometheus_client import Metric
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    InfoMetricFamily,
+)
+from prometheus_client.registry import Collector
+
+from beltsort.api.line import Line
+from beltsort.status import (
+    LATENCY_BUCKETS_MS,
+    EjectorStatus,
+    InspectorStatus,
+    Latencies,
+    LineStatus,
+    Mode,
+)
+from beltsort.verdict import Decision, Ejection, Reason
+
+
+@dataclass(eq=False)
+class LineCollector(Collector):
+    line: Line
+
+    def collect(self) -> Iterator[Metric]:
+        status = self.line.status()
+        yield from _line(status)
+        yield from _inspection(status.inspector)
+        yield from _ejection(status.ejector)
+
+
+def _line(status: LineStatus) -> Iterator[Metric]:
+    yield _gauge("line_ready", "1 while `ready` is up.", status.ready)
+    modes = GaugeMetricFamily("beltsort_line_mode", "1 for the present mode.", labels=["mode"])
+    for mode in Mode:
+        modes.add_metric([mode], mode == status.mode)
+    yield modes
+    yield _counter("verdicts_stored", "Verdicts committed.", status.recorder.stored)
+    yield _gauge("verdicts_waiting", "Verdicts not yet committed.", status.recorder.waiting)
+
+
+def _inspection(status: InspectorStatus) -> Iterator[Metric]:
+    yield _counter("lines", "Lines inspected.", status.lines_inspected)
+    yield _counter("lines_lost", "Lines exposed but not inspected.", status.lines_lost)
+    yield _counter("bad_messages", "Messages that could not be used.", status.bad_messages)
+    yield _counter("dropped_messages", "Stray, repeated or late messages.", status.dropped_messages)
+    verdicts = CounterMetricFamily("beltsort_verdicts", "Kernels.", labels=["decision", "reason"])
+    verdicts.add_metric([Decision.ACCEPT, Reason.MODEL], status.accepted)
+    for reason in Reason:
+        verdicts.add_metric([Decision.REJECT, reason], status.rejected.get(reason, 0))
+    yield verdicts
+    yield _latency(status.latencies)
+    if status.model:
+        labels = asdict(status.model) | {"simulated": str(status.model.simulated).lower()}
+        yield InfoMetricFamily("beltsort_model", "The model in use.", labels)
+
+
+def _latency(latencies: Latencies) -> Metric:
+    bounds_s = [*(str(ms / 1000) for ms in LATENCY_BUCKETS_MS), "+Inf"]
+    return HistogramMetricFamily(
+        "beltsort_decision_latency_seconds",
+        "From the exposure of a kernel's last line to its decision.",
+        buckets=list(zip(bounds_s, accumulate(latencies.counts), strict=True)),
+        sum_value=latencies.sum_ms / 1000,
+    )
+
+
+def _ejection(status: EjectorStatus) -> Iterator[Metric]:
+    outcomes = CounterMetricFamily("beltsort_ejections", "Rejects settled.", labels=["outcome"])
+    outcomes.add_metric([Ejection.FIRED], status.fired)
+    outcomes.add_metric([Ejection.MISSED], status.missed)
+    yield outcomes
+    yield _gauge("ejections_scheduled", "Rejects on their way to the nozzles.", status.scheduled)
+
+
+def _counter(name: str, meaning: str, value: int) -> Metric:
+    return CounterMetricFamily(f"beltsort_{name}", meaning, value)
+
+
+def _gauge(name: str, meaning: str, value: int) -> Metric:
+    return GaugeMetricFamily(f"beltsort_{name}", meaning, value)

@@ -1,0 +1,56 @@
+"""Stored verdicts and events, a page at a time."""
+
+from collections.abc import Sequence
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import APIRouter, HTTPException, Path, Query
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, BeforeValidator, Field
+
+from beltsort.records.event import Event
+from beltsort.records.reader import Reader
+from beltsort.records.tables import MAX_ID
+from beltsort.verdict import Decision, Verdict
+
+Item = TypeVar("Item")
+
+After = Annotated[int, Query(ge=0, le=MAX_ID, description="Only ids above this one.")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+_BLANK_IS_ANY = BeforeValidator(lambda text: text or None)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: int = Field(description="The `after` that gives the next page.")
+
+
+def page_routes(reader: Reader) -> APIRouter:
+    routes = APIRouter(tags=["records"])
+
+    @routes.get("/verdicts", response_model=Page[Verdict])
+    def list_verdicts(
+        after: After = 0,
+        limit: Limit = 100,
+        decision: Annotated[Decision | None, _BLANK_IS_ANY] = None,
+        lot: Annotated[str | None, _BLANK_IS_ANY] = None,
+    ) -> JSONResponse:
+        """Verdicts, oldest first."""
+        return _page(reader.verdicts(after, limit, decision, lot), after)
+
+    @routes.get("/verdicts/{id}", response_model=Verdict)
+    def get_verdict(id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> JSONResponse:
+        if verdict := reader.verdict(id):
+            return JSONResponse(verdict.as_json())
+        raise HTTPException(404, f"No verdict has the id {id}.")
+
+    @routes.get("/events", response_model=Page[Event])
+    def list_events(after: After = 0, limit: Limit = 100) -> JSONResponse:
+        """Unseen belt and changes of state, oldest first."""
+        return _page(reader.events(after, limit), after)
+
+    return routes
+
+
+def _page(items: Sequence[Verdict | Event], after: int) -> JSONResponse:
+    shown = [item.as_json() for item in items]
+    return JSONResponse({"items": shown, "next": items[-1].id if items else after})

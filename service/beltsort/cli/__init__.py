@@ -9,6 +9,7 @@ from beltsort.errors import BeltsortError
 
 COMMANDS = [
     "inspect",
+    "simulate",
 ]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from beltsort.arrays import Floats
 from beltsort.simulator import loops
 from beltsort.simulator.belt import Belt
 from beltsort.simulator.looks import RUN_PX, Look, Looks
-from beltsort.simulator.materials import BELTS, absorbance
-from beltsort.simulator.profiles import PROFILES
+from beltsort.simulator.materials import BELTS, Material, absorbance
+from beltsort.simulator.profiles import PROFILES, Profile
 from beltsort.simulator.scene import Scene
 from beltsort.simulator.sensor import Sensor
 from beltsort.simulator.texture import texture
@@ -27,13 +28,9 @@ class SimulatedCamera:
         self.sensor = Sensor(scene)
         self._looks = Looks(scene)
         self._in_view: dict[int, Look] = {}
-        nm = np.array(self.profile.wavelengths_nm, np.float32)
-        surface = BELTS[scene.belt]
-        self._belt_spectrum = surface.albedo * np.exp(-absorbance(surface.bands, nm))
-        shape = _LOOP_LINES, self.profile.samples
-        weave, wear = texture(shape, (0.8, 0.8), seed=4), texture(shape, (80, 4), seed=5)
-        self._belt_brightness = 1 + (weave + wear) * (0.005 / surface.albedo**0.7)
-        self._reflectance = np.zeros((len(nm), self.profile.samples + RUN_PX), np.float32)
+        self._belt_spectrum, self._belt_brightness = _surface(BELTS[scene.belt], self.profile)
+        padded = len(self._belt_spectrum), self.profile.samples + RUN_PX
+        self._reflectance = np.zeros(padded, np.float32)
         self._compile()
 
     def dark(self, lines: int) -> NDArray[np.uint16]:
@@ -76,3 +73,14 @@ class SimulatedCamera:
         no_bands = self._reflectance[:0]
         loops.paint(self._reflectance, 0, no_bands, no_bands)
         self.lines(0, 1)
+
+
+def _surface(belt: Material, profile: Profile) -> tuple[Floats, Floats]:
+    """The bare belt's spectrum, (bands,), and its brightness about 1, (lines, samples)."""
+    nm = np.array(profile.wavelengths_nm, np.float32)
+    spectrum = belt.albedo * np.exp(-absorbance(belt.bands, nm))
+    shape = _LOOP_LINES, profile.samples
+    weave, wear = texture(shape, (0.8, 0.8), seed=4), texture(shape, (80, 4), seed=5)
+    # Dust and scuffs show more on a dark belt.
+    brightness = 1 + (weave + wear) * (0.005 / belt.albedo**0.7)
+    return np.asarray(spectrum, np.float32), np.asarray(brightness, np.float32)

@@ -15,6 +15,9 @@ from beltsort.simulator.truth import Piece
 RUN_PX = 16
 """Looks are padded to a multiple of this width, which the processor paints in whole vectors."""
 _SKIN_PX = 384
+_GLINT_SHARE = (0.003, 0.1)
+"""Of an object's area, at the top of its dome."""
+_GLINT_REFLECTANCE = 4
 
 
 class Look(NamedTuple):
@@ -53,8 +56,8 @@ class Looks:
             maps[4, 1:-1, 1:-1] = piece.patch
         maps[5] = rng.uniform(0.005, 0.04) * outline.height**8
         if rng.random() < self._glint_rate:
-            line, sample = np.unravel_index(outline.height.argmax(), (lines, samples))
-            maps[5, line : line + 2, sample : sample + 2] = 4
+            share = np.exp(rng.uniform(*np.log(_GLINT_SHARE)))
+            maps[5, outline.height**2 >= outline.height.max() ** 2 - share] = _GLINT_REFLECTANCE
         maps *= outline.cover * outline.shade * skin[0]
 
         weights = np.zeros((lines, TERMS + 1, samples + -samples % RUN_PX), np.float32)

@@ -57,11 +57,11 @@ PRODUCTS = {
         length_mm=22,
         width_mm=12.7,
         taper=0.22,
-        albedo=0.68,
+        albedo=0.62,
         amounts=(0.7, 1.0, 0.6, 0.5),
         # Mould uses up oil and leaves chitin; going rancid turns double bonds into peroxides.
-        patch=((1000, 90, 0.05), (1208, 22, -0.05), (1480, 30, 0.06), (1590, 35, 0.04)),
-        stale=((1165, 16, -0.014), (1425, 22, 0.02), (1660, 20, -0.012)),
+        patch=((1000, 90, 0.1), (1208, 22, -0.1), (1480, 30, 0.12), (1590, 35, 0.08)),
+        stale=((1165, 16, -0.034), (1425, 22, 0.048), (1660, 20, -0.029)),
     ),
     "coffee": Product(
         length_mm=7.6,
@@ -70,20 +70,20 @@ PRODUCTS = {
         albedo=0.6,
         amounts=(1.0, 0.4, 0.45, 0.75),
         # A borer's gallery is dark and short of starch; a faded bean has lost its acids.
-        patch=((1000, 110, 0.07), (1200, 28, -0.04), (1500, 30, 0.05), (1580, 40, -0.05)),
-        stale=((1130, 20, -0.012), (1420, 22, 0.018), (1665, 20, -0.018)),
+        patch=((1000, 110, 0.14), (1200, 28, -0.08), (1500, 30, 0.1), (1580, 40, -0.1)),
+        stale=((1130, 20, -0.029), (1420, 22, 0.043), (1665, 20, -0.043)),
     ),
     "herbs": Product(
         length_mm=17,
         width_mm=8.5,
         taper=0.3,
-        raggedness=0.07,
+        raggedness=0.1,
         crease=0.2,
         albedo=0.56,
         amounts=(0.9, 0.12, 0.6, 0.65),
         # Blight browns and dries a spot; an old leaf has lost its essential oil.
-        patch=((980, 90, 0.07), (1440, 32, -0.06), (1530, 30, 0.04), (1660, 25, 0.04)),
-        stale=((1185, 18, -0.014), (1385, 18, -0.014), (1635, 18, -0.016)),
+        patch=((980, 90, 0.14), (1440, 32, -0.12), (1530, 30, 0.08), (1660, 25, 0.08)),
+        stale=((1185, 18, -0.034), (1385, 18, -0.034), (1635, 18, -0.038)),
     ),
 }
 

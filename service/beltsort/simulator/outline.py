@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from beltsort.arrays import Floats, Ints, Mask
 from beltsort.simulator.materials import PRODUCTS
 
-VARIANTS = 512
+VARIANTS = 256
 """Outlines of each kind. They are drawn once and shared, whatever an object's label."""
 GAP_PX = 3
 """Bare belt between objects that do not touch."""

@@ -1,5 +1,6 @@
 """The scene: everything that decides what the simulated camera sees."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from beltsort.errors import ConfigError
@@ -9,7 +10,12 @@ from beltsort.simulator.profiles import PROFILES
 DEFECTS = ("patch", "stale")
 LABELS = ("good", *DEFECTS, "foreign")
 
-_CHOICES = {"camera": PROFILES, "product": PRODUCTS, "belt": BELTS, "only": LABELS}
+_CHOICES: dict[str, Collection[str]] = {
+    "camera": PROFILES,
+    "product": PRODUCTS,
+    "belt": BELTS,
+    "only": LABELS,
+}
 _LIMITS = {
     "seed": 2**32 - 1,
     "load": 10_000,
@@ -18,7 +24,7 @@ _LIMITS = {
     "foreign_rate": 1,
     "glint_rate": 1,
     "bad_element_rate": 0.005,
-    "empty_lines": 2**32 - 1,
+    "empty_lines": 10_000_000,
     "count": 100_000,
 }
 
@@ -52,7 +58,8 @@ class Scene:
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) is not None and value not in choices:
                 raise ConfigError(
-                    f"the simulator has no {name} = {value!r}; choose from {', '.join(choices)}"
+                    f"the simulator knows no {'label' if name == 'only' else name} {value!r}; "
+                    f"choose from {', '.join(choices)}"
                 )
         for name, limit in _LIMITS.items():
             if (value := getattr(self, name)) is not None and not 0 <= value <= limit:

@@ -34,7 +34,8 @@ class Sensor:
 
         read_variance = profile.read_noise_counts**2
         shot_variance = ((span / profile.peak_snr) ** 2 - read_variance) / span
-        self._variance = np.array([read_variance, shot_variance], np.float32) / _NOISE_STEPS**2
+        self._variance = np.array([read_variance, shot_variance], np.float32)
+        self._variance /= _NOISE_STEPS**2
         noise = rng.normal(0, _NOISE_STEPS, loops.NOISE_OFFSETS + profile.samples)
         self._noise = noise.round().clip(-127, 127).astype(np.int8)
         self._full_scale = profile.full_scale

@@ -12,7 +12,7 @@ TERMS = 6
 _BRIGHTNESS = 0.08
 _TILT = 0.04
 _AMOUNT = 0.09
-_MINOR = 0.005
+_MINOR = 0.009
 _MINOR_WIDTH_NM = 20
 _MOTTLE = 0.3
 """Variation within a kernel, as a share of that between kernels."""

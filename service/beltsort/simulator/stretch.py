@@ -12,6 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from beltsort.simulator.cluster import Cluster, Member, gather
+from beltsort.simulator.materials import PRODUCTS
 from beltsort.simulator.outline import GAP_PX, VARIANTS, Outline, foreign_outline, kernel_outline
 from beltsort.simulator.profiles import PROFILES
 from beltsort.simulator.scene import DEFECTS, Scene
@@ -65,11 +66,14 @@ class Stretch:
     def _arrive(self) -> Iterator[tuple[int, int]]:
         """The line and sample at which each cluster would like to lie: a Poisson process."""
         scene, random = self._scene, self._random
-        per_line = scene.load / 1000 * (1 - scene.touching_rate + self._touching_clusters())
+        # A kernel cannot begin within its own length of the far border.
+        usable = LINES - PRODUCTS[scene.product].length_mm / self._profile.pixel_mm - 2 * GAP_PX
+        clusters = scene.load / 1000 * LINES * (1 - scene.touching_rate + self._touching_clusters())
+        per_line = clusters / usable
         line = max(scene.empty_lines + 1 - self._origin, 0.0) if scene.empty_lines else 0.0
         while per_line and (line := line + random.expovariate(per_line)) < LINES + _SLANT_LINES:
             sample = random.randrange(self._profile.samples)
-            if 0 <= line - self._border[sample] < LINES:
+            if 0 <= line - self._border[sample] < usable:
                 yield int(line), sample
 
     def _touching_clusters(self) -> float:

@@ -10,6 +10,7 @@ from beltsort.errors import BeltsortError
 COMMANDS = [
     "inspect",
     "simulate",
+    "train",
 ]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

@@ -1,0 +1,1 @@
+"""Labelled kernels, from class folders, tables of boxes and tables of spectra."""

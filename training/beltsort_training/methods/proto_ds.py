@@ -1,0 +1,117 @@
+"""Proto-DS: a prototypical network, pretrained by contrast and fine-tuned with the Dice loss.
+
+The paper's pixels are bins here. It trains at a tenth of this learning rate for any number of
+steps; here each stage is capped, so that a large data set takes no longer than a middling one.
+"""
+
+from collections.abc import Callable, Iterable
+from math import ceil
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, one_hot
+
+from beltsort_training.data.dataset import Dataset
+from beltsort_training.methods.heads import fit_prototypes
+from beltsort_training.methods.method import Method
+from beltsort_training.methods.pixel_network import PixelNetwork, features_of
+from beltsort_training.progress import Track
+
+_PRETRAINING_EPOCHS, _MOST_PRETRAINING_STEPS = 200, 600
+_TUNING_EPOCHS, _MOST_TUNING_STEPS = 50, 1200
+_LEARNING_RATE = 1e-3
+_NEGATIVES = 16
+_PAIRS, _QUERIES, _SUPPORTS = 64, 192, 32
+"""A step's pairs of pixels; its queries; and the pixels from which it takes each prototype."""
+
+
+def contrastive_loss(anchors: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
+    """How badly each anchor picks its positive, by distance, from among its negatives.
+
+    `anchors` and `positives` are (pairs, features), `negatives` (pairs, negatives, features).
+    The paper's equation 4 lacks the minus sign and the sum. Its temperature is 1.
+    """
+    candidates = torch.cat([positives[:, None], negatives], dim=1)
+    distances = (anchors[:, None] - candidates).square().sum(dim=2)
+    return cross_entropy(-distances, torch.zeros(len(anchors), dtype=torch.long))
+
+
+def dice_loss(probabilities: Tensor, targets: Tensor) -> Tensor:
+    """The paper's equation 5, in which a rare class counts as much as a common one."""
+    truth = one_hot(targets, probabilities.shape[1])
+    overlap = 2 * (probabilities * truth).sum(dim=0)
+    return (1 - overlap / (probabilities.square() + truth).sum(dim=0).clamp(min=1e-6)).mean()
+
+
+class _Pixels:
+    """All the training pixels. Draws favour each by its share of its kernel."""
+
+    def __init__(self, data: Dataset, seed: int) -> None:
+        sizes = [len(example.weights) for example in data.examples]
+        self.kernels = len(sizes)
+        self.features = torch.cat([features_of(example) for example in data.examples])
+        self.targets = torch.from_numpy(np.repeat(data.targets, sizes))
+        self.kernels_by_class = [np.flatnonzero(data.targets == t) for t in np.unique(data.targets)]
+        self.rng = np.random.default_rng(seed)
+        # Kernel k's pixels share the stretch from k to k + 1.
+        weights = [example.weights.astype(float) for example in data.examples]
+        self._ends = np.cumsum(np.concatenate([shares / shares.sum() for shares in weights]))
+
+    def draw(self, kernels: np.ndarray) -> Tensor:
+        """The index of one pixel from each of these kernels."""
+        places = kernels + self.rng.uniform(1e-6, 1 - 1e-6, len(kernels))
+        return torch.from_numpy(np.searchsorted(self._ends, places))
+
+
+def fit_encoder(data: Dataset, seed: int, track: Track) -> PixelNetwork:
+    pixels = _Pixels(data, seed)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        network = PixelNetwork(len(data.wavelengths_nm))
+    # With one spectrum an object, as in most tables, there are no pairs to pretrain on.
+    if len(pixels.features) > pixels.kernels:
+        steps = min(_PRETRAINING_EPOCHS * ceil(pixels.kernels / _PAIRS), _MOST_PRETRAINING_STEPS)
+        _descend(network, pixels, _pretraining_loss, steps, track(range(steps), "Pretraining"))
+    steps = min(_TUNING_EPOCHS * ceil(len(pixels.features) / _QUERIES), _MOST_TUNING_STEPS)
+    _descend(network, pixels, _tuning_loss, steps, track(range(steps), "Fine-tuning"))
+    return network.eval()
+
+
+def _descend(
+    network: PixelNetwork,
+    pixels: _Pixels,
+    loss: Callable[[PixelNetwork, _Pixels], Tensor],
+    total: int,
+    steps: Iterable[int],
+) -> None:
+    optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, total)
+    for _ in steps:
+        optimiser.zero_grad()
+        torch.autograd.backward(loss(network, pixels))
+        optimiser.step()
+        schedule.step()
+
+
+def _pretraining_loss(network: PixelNetwork, pixels: _Pixels) -> Tensor:
+    """Two pixels of one kernel are a positive pair; other kernels' pixels are the negatives."""
+    kernels = pixels.rng.permutation(pixels.kernels)[:_PAIRS]
+    anchors, positives = network(pixels.features[pixels.draw(np.tile(kernels, 2))]).chunk(2)
+    shifts = range(1, min(_NEGATIVES + 1, len(kernels)))
+    negatives = torch.stack([positives.roll(shift, dims=0) for shift in shifts], dim=1)
+    return contrastive_loss(anchors, positives, negatives)
+
+
+def _tuning_loss(network: PixelNetwork, pixels: _Pixels) -> Tensor:
+    """Pixels are classified by their distance from prototypes that other pixels make."""
+    queries = pixels.draw(pixels.rng.integers(pixels.kernels, size=_QUERIES))
+    supports = [pixels.draw(pixels.rng.choice(own, _SUPPORTS)) for own in pixels.kernels_by_class]
+    embedded = network(pixels.features[torch.cat([queries, *supports])])
+    prototypes = embedded[_QUERIES:].unflatten(0, (-1, _SUPPORTS)).mean(dim=1)
+    scores = -(embedded[:_QUERIES, None] - prototypes).square().sum(dim=2)
+    targets = pixels.targets[queries]
+    return dice_loss(scores.softmax(dim=1), targets) + cross_entropy(scores, targets)
+
+
+METHOD = Method(name="proto-ds", fit_encoder=fit_encoder, fit_head=fit_prototypes, slow=True)

@@ -7,19 +7,25 @@ only falls behind, and one that resumes misses nothing.
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from itertools import count
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.sse import EventSourceResponse, ServerSentEvent
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
+from starlette.datastructures import State
 
 from beltsort.api import limits
 from beltsort.errors import StoreError
 from beltsort.records.reader import Reader
 from beltsort.records.tables import MAX_ID
+from beltsort.verdict import Verdict
 
 _PAGE = 200
 _POLL_S = 0.1
+_POLLS_PER_KEEPALIVE = 100
+_DOCUMENTED = {"content": {EventSourceResponse.media_type: {"schema": {"type": "string"}}}}
+_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 
 def stream_routes(reader: Reader) -> APIRouter:
@@ -34,23 +40,37 @@ def stream_routes(reader: Reader) -> APIRouter:
         asked = after if last_event_id is None else last_event_id
         return reader.last_id() if asked is None else asked
 
-    @routes.get("/verdicts/stream", response_class=EventSourceResponse)
+    @routes.get("/verdicts/stream", response_class=Response, responses={200: _DOCUMENTED})
     async def stream_verdicts(
-        request: Request, position: Annotated[int, Depends(start)]
-    ) -> AsyncIterator[ServerSentEvent]:
+        request: Request, after: Annotated[int, Depends(start)]
+    ) -> EventSourceResponse:
         """Verdicts in id order, each once its `ejection` is final.
 
         It starts behind `Last-Event-ID`, or else behind `after`, or else with the next verdict.
         """
-        while not request.app.state.closing:
-            try:
-                verdicts = await run_in_threadpool(reader.settled, position, _PAGE)
-            except StoreError:
-                return  # too late for a status; the client's next request is told the cause
-            for shown in (verdict.as_json() for verdict in verdicts):
-                position = shown["id"]
-                yield ServerSentEvent(id=str(position), raw_data=json.dumps(shown))
-            if len(verdicts) < _PAGE:
-                await asyncio.sleep(_POLL_S)
+        # Not a generator route: FastAPI logs a traceback when the client of one leaves a backlog.
+        return EventSourceResponse(_chunks(reader, after, request.app.state), headers=_UNBUFFERED)
 
     return routes
+
+
+async def _chunks(reader: Reader, after: int, app_state: State) -> AsyncIterator[bytes]:
+    for poll in count(1):
+        closing = app_state.closing  # noted first, so that the line's last verdicts still go out
+        try:
+            verdicts = await run_in_threadpool(reader.settled, after, _PAGE)
+        except StoreError:
+            return  # too late for a status; the other routes name the cause
+        if verdicts:
+            after = verdicts[-1].id or after
+            yield b"".join(map(_event, verdicts))
+        elif poll % _POLLS_PER_KEEPALIVE == 0:
+            yield KEEPALIVE_COMMENT
+        if closing:
+            return
+        if len(verdicts) < _PAGE:
+            await asyncio.sleep(_POLL_S)
+
+
+def _event(verdict: Verdict) -> bytes:
+    return format_sse_event(id=str(verdict.id), data_str=json.dumps(verdict.as_json()))

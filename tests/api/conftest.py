@@ -1,0 +1,21 @@
+import pytest
+
+from beltsort.api.token import load_token
+from tests.api.served import StillLine, serve
+from tests.records.conftest import writer  # noqa: F401
+
+
+@pytest.fixture
+def line():
+    return StillLine()
+
+
+@pytest.fixture
+def client(line, tmp_path):
+    with serve(line, tmp_path) as client:
+        yield client
+
+
+@pytest.fixture
+def bearer(tmp_path):
+    return {"Authorization": f"Bearer {load_token(tmp_path)}"}

@@ -16,7 +16,7 @@ DARKEST, BRIGHTEST = 0.76, 1.3
 FOLLOW = 1 / 512
 """How far each line of bare belt pulls the belt's look, so that it follows wear and the lamp."""
 SEAM_LINES = 16
-"""The belt's colour at any brightness, across the whole view, is a seam for this many lines."""
+"""The belt's colour at another brightness, right across the view, is a seam for so many lines."""
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Belt:
     _covered_lines: Ints = field(default_factory=lambda: np.zeros(1, np.int64))
 
     def contrast(self, looks: Floats, follow: float = FOLLOW) -> Floats:
-        """(lines, samples): 0 on belt, else the distance from it. Lines must come in order."""
+        """(lines, samples): 0 on belt, else the distance from it over its brightness."""
         contrast = np.empty((len(looks), looks.shape[2]), np.float32)
         _scan(looks, self.look, self.tolerance, np.float32(follow), self._covered_lines, contrast)
         return contrast
@@ -57,7 +57,8 @@ def _scan(
         covered = _compare(sums, tolerance, channels, DARKEST, BRIGHTEST, contrast)
         covered_lines[0] = covered_lines[0] + 1 if covered > 0.9 * samples else 0
         if 0 < covered_lines[0] <= SEAM_LINES:
-            _compare(sums, tolerance, channels, 0.1, 10.0, contrast)
+            if _compare(sums, tolerance, channels, 0.1, 10.0, contrast) > 0.6 * samples:
+                _compare(sums, tolerance, channels, DARKEST, BRIGHTEST, contrast)
             continue
         for channel in range(channels):
             for s in range(samples):
@@ -71,13 +72,14 @@ def _compare(
 ) -> int:
     """Writes one line's contrast from its dot products with the belt; counts the covered pixels."""
     low, high, n = np.float32(darkest), np.float32(brightest), np.float32(channels)
+    tiny, dim = np.float32(1e-12), np.float32(0.01)
     covered = 0
     for s in range(len(out)):
         own, shared, belt = sums[0, s], sums[1, s], sums[2, s]
-        scale = min(max(shared / (belt + np.float32(1e-12)), low), high)
+        scale = min(max(shared / (belt + tiny), low), high)
         off_colour = own - scale * (shared + shared - scale * belt)
         is_belt = off_colour <= n * tolerance[s] * tolerance[s]
-        distance = np.sqrt(max(own - shared - shared + belt, np.float32(1e-12)) / n)
+        distance = np.sqrt(max(own - shared - shared + belt, tiny) / (belt + n * dim * dim))
         out[s] = np.float32(0) if is_belt else distance
         covered += not is_belt
     return covered

@@ -42,15 +42,15 @@ class Calibration:
         self.wavelengths_nm = tuple(wavelengths_nm)
         self.dark: Floats = np.ascontiguousarray(dark, np.float32)
         span = np.ascontiguousarray(white, np.float32) - self.dark
-        saturated = white >= full_scale
+        saturated = white == full_scale  # Above it is a white scaled up from a shorter exposure.
         self.good: Mask = _responsive(span) & ~saturated
         _require_usable(span, saturated, self.good)
         self.live: Mask = self.good.mean(axis=0) > 0.5
         """(samples,): false for a dead column, whose pixels are left out rather than invented."""
         self.good &= self.live
         self.gain: Floats = np.divide(1, span, out=np.zeros_like(span), where=self.good)
-        self.ceiling: Floats = np.where(self.good, full_scale, np.inf).astype(np.float32)
-        """The count at which an element has saturated; a bad element never does."""
+        self.ceiling: Floats = np.where(self.good, full_scale, np.nan).astype(np.float32)
+        """The count at which an element has saturated; NaN for a bad one, which never does."""
         self.repairs = _plan_repairs(self.good, self.live)
         self.id = hashlib.sha256(self.dark.tobytes() + span.tobytes()).hexdigest()[:12]
 

@@ -18,7 +18,8 @@ class Ruling(NamedTuple):
 def decide(probabilities: Floats, novelty: float, card: Card) -> Ruling:
     """Rules on one kernel from its (classes,) probabilities."""
     by_class = dict(zip(card.classes, probabilities.tolist(), strict=True))
-    if math.isnan(novelty) or not abs(sum(by_class.values()) - 1) < 0.01:
+    are_shares = min(by_class.values()) >= 0 and abs(sum(by_class.values()) - 1) < 0.01
+    if math.isnan(novelty) or not are_shares:
         return Ruling(Decision.REJECT, Reason.ERROR)
     label = max(by_class, key=by_class.__getitem__)
     score = min(1.0, sum(p for name, p in by_class.items() if name not in card.accept))

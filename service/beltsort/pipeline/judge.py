@@ -48,12 +48,12 @@ class Judge:
                 if ruling.decision is Decision.ACCEPT:
                     cube = sample.cube * (part > 0)[..., None]
                     ruling = _worse(ruling, rule(self._model, cube, part))
-        return verdict(kernel.place, ruling, self._model.id, self._calibration_id)
+        return make_verdict(kernel.place, ruling, self._model.id, self._calibration_id)
 
     def refuse(self, kernel: Kernel, reason: Reason) -> Verdict:
         """Rejects without asking the model."""
         ruling = Ruling(Decision.REJECT, reason)
-        return verdict(kernel.place, ruling, self._model.id, self._calibration_id)
+        return make_verdict(kernel.place, ruling, self._model.id, self._calibration_id)
 
 
 def rule(model: Model, cube: Floats, mask: Floats) -> Ruling:
@@ -67,7 +67,9 @@ def rule(model: Model, cube: Floats, mask: Floats) -> Ruling:
     return decide(outputs.probabilities[0], float(outputs.novelty[0]), model.card)
 
 
-def verdict(place: Place, ruling: Ruling, model_id: str, calibration_id: str | None) -> Verdict:
+def make_verdict(
+    place: Place, ruling: Ruling, model_id: str, calibration_id: str | None
+) -> Verdict:
     where = {name: getattr(place, name) for name in _PLACE_FIELDS}
     return Verdict(**where, **ruling._asdict(), model=model_id, calibration=calibration_id)
 

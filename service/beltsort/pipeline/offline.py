@@ -6,12 +6,13 @@ import numpy as np
 
 from beltsort.arrays import Floats
 from beltsort.captures.capture import Capture
+from beltsort.captures.tables import Spectra
 from beltsort.errors import CaptureError
 from beltsort.model.card import Finding
 from beltsort.model.session import Model
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.finder import STEP_LINES, Finder, Found
-from beltsort.pipeline.judge import Judge, rule, verdict
+from beltsort.pipeline.judge import Judge, make_verdict, rule
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.pipeline.wavelengths import Resampler
 from beltsort.verdict import Verdict
@@ -26,10 +27,20 @@ def find_kernels(
     return _find(capture, Calibration.of(capture), finding or Finding(), max_lines)
 
 
-def judge_capture(capture: Capture, model: Model, max_lines: int = MAX_LINES) -> Iterator[Verdict]:
+def inspect_capture(
+    capture: Capture, model: Model | None, max_lines: int = MAX_LINES
+) -> Iterator[tuple[Kernel, Verdict | None]]:
+    """Each kernel, in the order in which the line would decide, with its verdict if any."""
+    if model is None:
+        return ((kernel, None) for kernel in find_kernels(capture, max_lines=max_lines))
     calibration = Calibration.of(capture)
     judge = Judge(model, calibration)
-    return map(judge.judge, _find(capture, calibration, model.card.finding, max_lines))
+    kernels = _find(capture, calibration, model.card.finding, max_lines)
+    return ((kernel, judge.judge(kernel)) for kernel in kernels)
+
+
+def judge_capture(capture: Capture, model: Model) -> Iterator[Verdict]:
+    return (verdict for _, verdict in inspect_capture(capture, model) if verdict)
 
 
 def judge_cube(cube: Floats, wavelengths_nm: Sequence[float], model: Model) -> Verdict:
@@ -45,11 +56,17 @@ def judge_cube(cube: Floats, wavelengths_nm: Sequence[float], model: Model) -> V
     return Judge(model, Calibration(dark, dark + 1, wavelengths_nm, np.inf)).judge(kernel)
 
 
-def judge_spectra(spectra: Floats, first_row: int, resample: Resampler, model: Model) -> Verdict:
-    """Judges a table's object, (rows, bands), as a kernel one sample wide."""
-    mask = np.ones((len(spectra), 1), np.float32)
-    place, _ = locate(mask > 0, first_row, 0)
-    return verdict(place, rule(model, resample(spectra)[:, None], mask), model.id, None)
+def judge_table(table: Spectra, model: Model) -> Iterator[Verdict]:
+    """Judges each object as a kernel one sample wide, laid end to end."""
+    resample = Resampler(table.wavelengths_nm, model.card.wavelengths_nm)
+    line = 0
+    for item in table.objects:
+        mask = np.ones((len(item.spectra), 1), np.float32)
+        place, _ = locate(mask > 0, line, 0)
+        yield make_verdict(
+            place, rule(model, resample(item.spectra)[:, None], mask), model.id, None
+        )
+        line += len(mask)
 
 
 def _find(

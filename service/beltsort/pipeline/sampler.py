@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numba import njit
 
-from beltsort.arrays import Floats, Ints, Lines, Mask
+from beltsort.arrays import Floats, Lines, Mask
 from beltsort.model.card import Sampling
-from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.calibration import Calibration, Repairs
 from beltsort.pipeline.kernel import Kernel
 from beltsort.pipeline.wavelengths import Resampler
 
@@ -36,7 +36,7 @@ class Sampler:
         # A repair may lean on bands beyond the model's.
         bands, repairs = self._resample.bands, calibration.repairs
         needed = (bands.start <= repairs.band) & (repairs.band < bands.stop)
-        self._repairs = tuple(column[needed] for column in repairs)
+        self._repairs = Repairs._make(column[needed] for column in repairs)
         self._first_band = int(repairs.below[needed].min(initial=bands.start))
         self._stop_band = int(repairs.above[needed].max(initial=bands.stop - 1)) + 1
 
@@ -54,9 +54,9 @@ class Sampler:
         mask = np.zeros(bins, np.float32)
         _calibrate(
             sums, pixels, place.first_sample, self._first_band, self._bin_px,
-            calibration.dark, calibration.gain, *self._repairs, cube, mask,
+            calibration.dark, calibration.gain, self._repairs, cube, mask,
         )  # fmt: skip
-        return Sample(self._resample(cube), mask, saturated)
+        return Sample(self._resample(cube), mask, bool(saturated))
 
     def _add_up(self, kernel: Kernel, pixels: Mask) -> tuple[Floats, Mask]:
         """Raw sums down each bin's lines, (bin rows, bands, samples), and the saturated pixels.
@@ -115,16 +115,13 @@ def _calibrate(
     bin_px: int,
     dark: Floats,
     gain: Floats,
-    bad_sample: Ints,
-    bad_band: Ints,
-    below: Ints,
-    above: Ints,
-    weight: Floats,
+    repairs: Repairs,
     cube: Floats,
     mask: Floats,
 ) -> None:
     """Calibrates and repairs `sums` in place, then averages them across each bin's samples."""
     height, width = pixels.shape
+    bad_sample, bad_band, below, above, weight = repairs
     counts = np.empty(width, np.float32)
     for row in range(len(sums)):
         total = sums[row]

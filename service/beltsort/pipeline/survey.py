@@ -14,6 +14,8 @@ SURVEY_LINES = (64, 128, 256)
 """When to try. Only the last try settles for a belt that is mostly hidden."""
 LEAST_BARE = 0.08
 """With less of the view bare than this, nothing is called belt."""
+FEWEST_LINES = 4
+"""A column bare on fewer lines than this borrows its look from its neighbours."""
 NOISE_MARGIN = 3.5
 LEAST_TOLERANCE, RELATIVE_TOLERANCE = 0.003, 0.035
 
@@ -26,7 +28,7 @@ def survey(looks: Floats, last_try: bool) -> Belt | None:
             return None
         belt = _fit(looks, bare)
         bare = belt.contrast(looks, follow=0) == 0
-    hidden = ~bare.any(axis=0)
+    hidden = bare.sum(axis=0) == 0
     if not last_try and (hidden.any() or bare.mean() < 0.4):
         return None
     if bare.mean() < LEAST_BARE:
@@ -51,9 +53,9 @@ def _commonest_look(looks: Floats) -> Mask:
 
 
 def _fit(looks: Floats, bare: Mask) -> Belt:
-    """Each column's mean over its bare pixels; a column with too few borrows from its neighbours."""
+    """Each column's mean over its bare pixels, and their noise."""
     count = bare.sum(axis=0)
-    known = np.flatnonzero(count >= min(4, count.max()))
+    known = np.flatnonzero(count >= min(FEWEST_LINES, count.max()))
     columns = np.arange(len(count))
     means = np.einsum("lcs,ls->cs", looks, bare)[:, known] / count[known]
     look = np.array([np.interp(columns, known, mean) for mean in means], np.float32)
@@ -66,9 +68,9 @@ def _fit(looks: Floats, bare: Mask) -> Belt:
 
 
 def _clear_of_edges(bare: Mask) -> Mask:
-    """Pixels beside an object hold some of its light."""
+    """Pixels beside an object hold some of its light, so they count only for want of others."""
     inner = cv2.erode(bare.view(np.uint8), np.ones((5, 5), np.uint8)).view(np.bool_)
-    return inner if inner.sum() > bare.sum() / 4 else bare
+    return np.where(inner.sum(axis=0) >= FEWEST_LINES, inner, bare)
 
 
 def _surroundings(looks: Floats, hidden: Mask) -> Mask:
@@ -80,7 +82,7 @@ def _surroundings(looks: Floats, hidden: Mask) -> Mask:
 
 
 def _smooth(by_sample: np.ndarray) -> np.ndarray:
-    return cv2.blur(by_sample.astype(np.float64)[None], (15, 1))[0]
+    return cv2.blur(by_sample.astype(np.float64), (1, 15)).ravel()
 
 
 def _rms(values: np.ndarray, axis: int) -> np.ndarray:

@@ -31,7 +31,8 @@ class Resampler:
         if self._is_slice:
             return np.ascontiguousarray(spectra[..., self.bands.start : self.bands.stop])
         below = spectra.take(self._below, axis=-1)
-        return below + self._weight * (spectra.take(self._above, axis=-1) - below)
+        between: Floats = below + self._weight * (spectra.take(self._above, axis=-1) - below)
+        return between
 
 
 def _require_cover(source: np.ndarray, target: np.ndarray) -> None:

@@ -13,6 +13,8 @@ from beltsort.verdict import Reason
 
 MARGIN = 2
 """A cluster is cut out with this many pixels around it."""
+DUST = 2.5
+"""A cluster whose contrast adds up to less is both tiny and faint: a speck on the belt."""
 # Besides its contrast, a pixel in the window may hold one of these marks.
 UNSEEN, TAKEN = -1.0, -2.0
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -52,13 +54,16 @@ class Window:
             contrast[-MARGIN] = TAKEN
         mask = _flood(contrast, cluster.seed_sample - left)
         self._contrast[box] = np.where(mask, np.float32(TAKEN), self._contrast[box])
+        own_contrast = np.where(mask, contrast, np.float32(0))
+        if own_contrast.sum() < DUST:
+            return []
         blocks = tuple(
             block
             for block in self._blocks
             if block.stop_line > cluster.first_line and block.first_line <= cluster.last_line
         )
         kernels = []
-        for piece in split(mask, contrast * mask, self._brightness[box]):
+        for piece in split(mask, own_contrast, self._brightness[box]):
             place, cropped = locate(piece, top, left)
             flaw = _flaw(piece, contrast)
             kernels.append(Kernel(place, cropped, blocks, flaw, cluster.last_line))

@@ -1,0 +1,77 @@
+"""A picture of a capture in false colour, with each kernel outlined and numbered."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from beltsort.arrays import Mask
+from beltsort.captures.capture import Capture
+from beltsort.errors import CaptureError
+from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.probe import Probe, mask_wavelengths
+from beltsort.verdict import Decision, Place
+
+LEAST_WIDTH_PX = 640
+MAX_LINES = 50_000
+_COLOURS_BGR = {None: (255, 200, 0), Decision.ACCEPT: (90, 200, 0), Decision.REJECT: (40, 40, 255)}
+
+
+class Outline(NamedTuple):
+    number: int
+    place: Place
+    mask: Mask
+    decision: Decision | None
+
+
+class Overlay:
+    """Collect the outlines, then ask for the picture."""
+
+    def __init__(self, capture: Capture) -> None:
+        if capture.lines > MAX_LINES:
+            raise CaptureError(
+                f"{capture.path}: {capture.lines} lines are too many for one picture "
+                f"(at most {MAX_LINES}); leave out --overlay"
+            )
+        self._capture = capture
+        self._zoom = max(1, min(-(-LEAST_WIDTH_PX // capture.samples), MAX_LINES // capture.lines))
+        self.outlines: list[Outline] = []
+
+    def png(self) -> bytes:
+        picture = self._enlarge(_false_colour(self._capture))
+        for outline in self.outlines:
+            self._draw(picture, outline)
+        return cv2.imencode(".png", picture)[1].tobytes()
+
+    def _enlarge(self, image: np.ndarray) -> np.ndarray:
+        return cv2.resize(
+            image, None, fx=self._zoom, fy=self._zoom, interpolation=cv2.INTER_NEAREST
+        )
+
+    def _draw(self, picture: np.ndarray, outline: Outline) -> None:
+        place, zoom = outline.place, self._zoom
+        contours, _ = cv2.findContours(
+            self._enlarge(outline.mask.view(np.uint8)),
+            cv2.RETR_EXTERNAL,
+            cv2.CHAIN_APPROX_SIMPLE,
+            offset=(place.first_sample * zoom, place.first_line * zoom),
+        )
+        # A reject differs in weight as well as in colour.
+        thickness = 3 if outline.decision is Decision.REJECT else 1
+        cv2.drawContours(picture, contours, -1, _COLOURS_BGR[outline.decision], thickness)
+        text, font = str(outline.number), cv2.FONT_HERSHEY_SIMPLEX
+        (width, height), _ = cv2.getTextSize(text, font, 0.4, 1)
+        x = round(place.centroid_sample * zoom - width / 2)
+        y = round(place.centroid_line * zoom + height / 2)
+        cv2.rectangle(picture, (x - 1, y + 1), (x + width, y - height), (0, 0, 0), cv2.FILLED)
+        cv2.putText(picture, text, (x, y), font, 0.4, (255, 255, 255), 1, cv2.LINE_AA)
+
+
+def _false_colour(capture: Capture) -> np.ndarray:
+    """(lines, samples, BGR): short wavelengths are blue, long ones red."""
+    spread = mask_wavelengths(capture.wavelengths_nm)
+    probe = Probe(Calibration.of(capture), (spread[0], spread[len(spread) // 2], spread[-1]))
+    shades = [
+        (255 * np.sqrt(probe(lines).clip(0, 1))).astype(np.uint8) for lines in capture.blocks(32)
+    ]
+    return np.ascontiguousarray(np.concatenate(shades).transpose(0, 2, 1))

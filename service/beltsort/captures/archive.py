@@ -1,5 +1,6 @@
 """Unpacks an uploaded capture, within limits and never outside its folder."""
 
+import io
 import shutil
 import stat
 import zipfile
@@ -12,16 +13,29 @@ from beltsort.errors import CaptureError
 
 MAX_MEMBERS = 256
 MAX_UNPACKED_BYTES = 2048 * MB
+MAX_EXPANSION = 200
+"""Sensor noise keeps real scans under 10. It applies past `ANY_EXPANSION_BYTES`."""
+ANY_EXPANSION_BYTES = 256 * MB
 MAX_DEPTH = 16
+MAX_LISTING_BYTES = 1 * MB
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 """All that `zipfile` raises on a damaged, encrypted or exotic archive."""
 
 
+class _Upload(io.FileIO):
+    """`zipfile` takes in the whole list of members with one read, before they can be counted."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is not None and size > MAX_LISTING_BYTES:
+            raise zipfile.BadZipFile(f"its members are far over the limit of {MAX_MEMBERS}")
+        return super().read(size)
+
+
 def unpack(zip_path: Path, folder: Path) -> Path:
     """Unpack a zipped capture into an empty folder, and return its scan's header."""
     try:
-        with zipfile.ZipFile(zip_path) as archive:
+        with _Upload(zip_path) as upload, zipfile.ZipFile(upload) as archive:
             _check_limits(archive.infolist(), zip_path)
             targets = [(member, folder / _place(member, zip_path)) for member in archive.infolist()]
             for member, target in targets:
@@ -29,7 +43,7 @@ def unpack(zip_path: Path, folder: Path) -> Path:
                     target.parent.mkdir(parents=True, exist_ok=True)
                     # `zipfile` stops at the size that a member declares, so the limit holds.
                     with archive.open(member) as packed, target.open("xb") as file:
-                        shutil.copyfileobj(packed, file)
+                        shutil.copyfileobj(packed, file, MAX_LISTING_BYTES // 4)
     except ZIP_ERRORS as error:
         raise CaptureError(
             f"{zip_path}: it cannot be unpacked ({error}). Send a plain zip of the capture."
@@ -47,6 +61,11 @@ def _check_limits(members: list[zipfile.ZipInfo], zip_path: Path) -> None:
         raise CaptureError(
             f"{zip_path}: it unpacks to {size // MB:,} MB, over the limit of "
             f"{MAX_UNPACKED_BYTES // MB:,} MB. Send a shorter capture."
+        )
+    if size > max(ANY_EXPANSION_BYTES, MAX_EXPANSION * zip_path.stat().st_size):
+        raise CaptureError(
+            f"{zip_path}: it unpacks to {size // MB:,} MB, over the limit of {MAX_EXPANSION} times "
+            "its own size. Send a real scan, or zip it without compression."
         )
     check_compression(members)
 

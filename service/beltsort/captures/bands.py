@@ -29,6 +29,8 @@ def listed_wavelengths_nm(header: Header) -> NDArray[np.float64] | None:
             f"it lists {values.size} wavelengths but `bands = {bands}`. "
             "Give one wavelength for each band, or export the scan again."
         )
+    if values[0] in (0, 1) and bands > 2 and (np.diff(values) == 1).all():
+        raise header.refusal("`wavelength` only numbers its bands. Give each band's nanometres.")
     # No optical band is 100 µm or 1 nm long, so the size tells the unit. Stated units can be wrong.
     return (values * 1000).round(6) if np.abs(values).max() < SHORTEST_NM else values
 

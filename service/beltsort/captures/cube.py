@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from beltsort.captures.bands import listed_wavelengths_nm
 from beltsort.captures.header import Header, read_header
 from beltsort.captures.layout import Layout, layout_of
 from beltsort.captures.naming import data_file_of, header_of, is_header
@@ -19,10 +20,12 @@ PROBE_LINES = 16
 PROBE_VALUES = 1 << 22
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cube:
     header: Header
     layout: Layout
+    listed_nm: NDArray[np.float64] | None
+    """Each band's wavelength in the file's order. A reference may give none."""
     data_path: Path
 
     def read(self, first_line: int, count: int) -> NDArray[Any]:
@@ -88,8 +91,9 @@ def open_cube(path: Path) -> Cube:
     """The cube that a header or a data file belongs to."""
     header = read_header(header_of(path))
     layout = layout_of(header)
+    listed_nm = listed_wavelengths_nm(header)
     data_path = data_file_of(header.path, layout.file_bytes) if is_header(path) else path
-    cube = Cube(header, layout, data_path)
+    cube = Cube(header, layout, listed_nm, data_path)
     first_line = cube.read(0, 1)
     if not header.text("byte order") and _looks_swapped(first_line):
         raise header.refusal(
@@ -103,6 +107,7 @@ def _looks_swapped(lines: NDArray[Any]) -> bool:
     """Whether the first byte of each value is steadier than the last, as a high byte would be."""
     octets = np.ascontiguousarray(lines).view(np.uint8).reshape(-1, lines.itemsize)
     changes = np.count_nonzero(np.diff(octets, axis=0), axis=0)
-    # Whole counts stored as floats have empty low bytes, which are steadier still.
-    varying = changes[changes > 0] if lines.dtype.kind == "f" else changes
-    return bool(varying.size and 2 * varying[0] < varying[-1])
+    if lines.dtype.kind == "f":
+        # A float's steadiest byte holds its exponent, but for whole counts' empty low bytes.
+        changes = changes[octets.any(axis=0)]
+    return bool(changes.size and 2 * changes[0] < changes[-1])

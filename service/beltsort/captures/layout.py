@@ -33,6 +33,10 @@ class Layout:
     offset_bytes: int
 
     @property
+    def largest_value(self) -> float:
+        return np.inf if self.dtype.kind == "f" else float(np.iinfo(self.dtype).max)
+
+    @property
     def line_bytes(self) -> int:
         return self.bands * self.samples * self.dtype.itemsize
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from beltsort.captures.text import reporting
@@ -13,7 +14,7 @@ _DATA_SUFFIXES = {"", ".raw", ".dat", ".img", ".bil", ".bip", ".bsq", ".bin", ".
 _SIDECAR_SUFFIXES = {".hdr", ".log", ".xml", ".png", ".jpg", ".txt", ".csv", ".json", ".zip"}
 
 _REFERENCE = re.compile(
-    r"(?<![a-z])(whitedark|white|dark)[-_ ]?(?:ref(?:erence)?|cal(?:ibration)?|current)(?![a-z])"
+    r"(whitedark|white|dark)[-_ ]?(?:ref(?:erence)?|cal(?:ibration)?|current)(?![a-z])"
 )
 _BARE_REFERENCE = re.compile(r"(?<![a-z])(white|dark)(?![a-z])")
 _DERIVED_PREFIX = "reflectance_"
@@ -38,24 +39,33 @@ class Folder:
     def of(self, scan: Path, role: str) -> list[Path]:
         """The references named after the scan or, without any, those named after no scan."""
         candidates = [found for found in self.references if found.role == role]
-        taken = {_key(other) for other in self.scans}
         own = [found.path for found in candidates if found.owner == _key(scan)]
-        return own or [found.path for found in candidates if found.owner not in taken]
+        return own or [found.path for found in candidates if found.owner not in self._scan_keys]
+
+    @cached_property
+    def _scan_keys(self) -> set[str]:
+        return {_key(scan) for scan in self.scans}
 
 
 def survey(folder: Path) -> Folder:
-    headers = [path for path in _files(folder) if is_header(path)]
-    references = _marked(headers, _REFERENCE)
-    owners = {found.owner for found in references}
+    return _tell_apart(folder, tuple(name for name in _names(folder) if _is_header_name(name)))
+
+
+@lru_cache(maxsize=1)  # A folder may hold thousands of scans, which are opened one by one.
+def _tell_apart(folder: Path, names: tuple[str, ...]) -> Folder:
+    headers = [folder / name for name in names]
+    # Whatever its name, a header that references are named after is a scan.
+    owners = {found.owner for found in _marked(headers, _REFERENCE)}
+    references = _marked([path for path in headers if _key(path) not in owners], _REFERENCE)
     others = sorted(set(headers) - {found.path for found in references})
     # `dark` alone may be a roast. It names a reference only beside a `white` and a scan for both.
     bare = _marked([path for path in others if _key(path) not in owners], _BARE_REFERENCE)
     plain = {_key(path) for path in set(others) - {found.path for found in bare}}
-    names = {(found.role, found.owner) for found in bare}
+    roles = {(found.role, found.owner) for found in bare}
     references += [
         found
         for found in bare
-        if {("white", found.owner), ("dark", found.owner)} <= names
+        if {("white", found.owner), ("dark", found.owner)} <= roles
         and (found.owner in plain or (plain and not found.owner))
     ]
     return Folder(sorted(set(headers) - {found.path for found in references}), references)
@@ -65,12 +75,16 @@ def find_scans(folder: Path) -> list[Path]:
     """The headers of the scans below a folder, sorted."""
     scans = {scan for below in _folders(folder) for scan in survey(below).scans}
     # Specim's programs save REFLECTANCE_NAME within NAME's folder: the same kernels again.
-    originals = {(scan.parent.parent, _DERIVED_PREFIX + _key(scan)) for scan in scans}
-    return sorted(scan for scan in scans if (scan.parent.parent, _key(scan)) not in originals)
+    derived = {
+        (place, _DERIVED_PREFIX + _key(scan))
+        for scan in scans
+        for place in (scan.parent, scan.parent.parent / "results")
+    }
+    return sorted(scan for scan in scans if (scan.parent, _key(scan)) not in derived)
 
 
 def is_header(path: Path) -> bool:
-    return path.suffix.lower() == ".hdr"
+    return _is_header_name(path.name)
 
 
 def stem_of(header: Path) -> str:
@@ -85,7 +99,7 @@ def header_of(path: Path) -> Path:
         path.stat()
     if is_header(path):
         return path
-    headers = [found for found in _files(path.parent) if is_header(found)]
+    headers = [found for found in _namesakes(path) if is_header(found)]
     for name in (path.name, path.stem):
         if named := [found for found in headers if found.stem.lower() == name.lower()]:
             return min(named, key=lambda found: found.stem != name)
@@ -97,7 +111,7 @@ def header_of(path: Path) -> Path:
 
 def data_file_of(header: Path, size_bytes: int) -> Path:
     """The file that shares the header's name, with any extension or none."""
-    files = _files(header.parent)
+    files = _namesakes(header)
     # NAME.2 is not NAME.hdr's data when there is a NAME.2.hdr.
     claimed = {path.stem for path in files if is_header(path) and path != header}
     ranks = {
@@ -138,10 +152,19 @@ def _marked(headers: list[Path], marker: re.Pattern[str]) -> list[_Reference]:
     ]
 
 
-def _files(folder: Path) -> list[Path]:
-    """Without the `._NAME` twins that macOS leaves on other systems' disks."""
-    with reporting(folder, CaptureError):
-        return sorted(p for p in folder.iterdir() if p.is_file() and not p.name.startswith("._"))
+def _is_header_name(name: str) -> bool:
+    return name.lower().endswith(".hdr")
+
+
+def _names(folder: Path) -> list[str]:
+    """Its files, without the `._NAME` twins that macOS leaves on other systems' disks."""
+    with reporting(folder, CaptureError), os.scandir(folder) as entries:
+        return sorted(e.name for e in entries if e.is_file() and not e.name.startswith("._"))
+
+
+def _namesakes(path: Path) -> list[Path]:
+    stem = path.stem.lower()
+    return [path.parent / name for name in _names(path.parent) if name.lower().startswith(stem)]
 
 
 def _folders(top: Path) -> Iterator[Path]:

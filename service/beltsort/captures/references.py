@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beltsort.arrays import Floats, Ints
-from beltsort.captures.bands import band_exposures_ms, listed_wavelengths_nm
+from beltsort.captures.bands import band_exposures_ms
 from beltsort.captures.cube import Cube, open_cube
 from beltsort.captures.scan import Scan
 from beltsort.errors import CaptureError
@@ -31,9 +31,7 @@ class References:
 
 
 def of_reflectance(scan: Scan, scale: float) -> References:
-    # Dividing by a dead element's white - dark left it NaN on every line.
-    dead = np.isinf(scan.probe).all(axis=0)
-    white = np.where(dead, np.float32(0), np.float32(scale))
+    white = np.where(scan.never_measured(), np.float32(0), np.float32(scale))
     return References(np.zeros_like(white), white, np.inf)
 
 
@@ -43,13 +41,15 @@ def of_counts(scan: Scan, white_path: Path, dark_path: Path, white_dark: Path | 
     white, dark = _mean_line(white_cube, scan), _mean_line(open_cube(dark_path), scan)
     signal = white - (_mean_line(open_cube(white_dark), scan) if white_dark else dark)
     _check_brighter(signal, white_path, dark_path)
-    full_scale = _full_scale(scan, white)
+    _check_raw(scan, dark)
+    ceiling = _ceiling(scan, white)
+    full_scale = min(ceiling, scan.cube.layout.largest_value)
+    saturated = white >= min(ceiling, white_cube.layout.largest_value)
     # Only light grows with exposure: the dark level is nearly all a fixed electronic offset.
     ratio = _exposure_ratio(scan, white_cube)[:, None]
     with np.errstate(over="ignore", invalid="ignore"):
         # A saturated white stays at full scale, where calibration knows it for what it is.
-        scaled = np.where(white >= full_scale, full_scale, dark + signal * ratio)
-        pair = np.array([dark, scaled], np.float32)
+        pair = np.array([dark, np.where(saturated, full_scale, dark + signal * ratio)], np.float32)
     pair[:, ~np.isfinite(pair).all(axis=0)] = 0
     return References(pair[0], pair[1], full_scale)
 
@@ -79,7 +79,7 @@ def _matching_bands(reference: Cube, scan: Scan) -> Ints:
     gains = [header.numbers("gain", 1) for header in (reference.header, scan.header)]
     if all(gains) and gains[0] != gains[1]:
         raise reference.header.refusal(f"this reference's `gain` is not that of {name}. {mend}")
-    listed_nm, scan_nm = listed_wavelengths_nm(reference.header), listed_wavelengths_nm(scan.header)
+    listed_nm, scan_nm = reference.listed_nm, scan.cube.listed_nm
     if listed_nm is None or scan_nm is None:
         return scan.bands
     bands = np.empty(ours.bands, np.intp)
@@ -108,6 +108,16 @@ def _check_brighter(signal: NDArray[np.float64], white: Path, dark: Path) -> Non
         )
 
 
+def _check_raw(scan: Scan, dark: NDArray[np.float64]) -> None:
+    """Fractions far below the dark level have been calibrated once already, say to percent."""
+    if np.mean(dark > 2 * scan.level) > 0.5 and _count_step(scan.probe) is None:
+        raise scan.header.refusal(
+            f"its values (up to about {scan.level:.4g}) lie far below its dark reference, so they "
+            "are not raw counts. If they are reflectance, state the value of a perfect white as "
+            "`reflectance scale factor`."
+        )
+
+
 def _exposure_ratio(scan: Scan, white: Cube) -> NDArray[np.float64]:
     """(bands,): the scan's exposure over the white's, and 1 unless both are stated."""
     white_ms = band_exposures_ms(white.header)[_matching_bands(white, scan)]
@@ -115,15 +125,13 @@ def _exposure_ratio(scan: Scan, white: Cube) -> NDArray[np.float64]:
     return np.nan_to_num(ratio, nan=1.0)
 
 
-def _full_scale(scan: Scan, white: NDArray[np.float64]) -> float:
+def _ceiling(scan: Scan, white: NDArray[np.float64]) -> float:
     """The count at which the sensor saturates, which few headers state.
 
     Too high a value would let clipped pixels pass, so it is the shallowest depth that fits.
     """
     if stated := scan.header.positive("ceiling"):
         return stated
-    dtype = scan.cube.layout.dtype
-    stored_max = np.inf if dtype.kind == "f" else float(np.iinfo(dtype).max)
     counts = np.stack([white, np.where(np.isinf(scan.probe), 0, scan.probe).max(axis=0)])
     peaks = np.nan_to_num(counts).max(axis=0)
     if peaks.max() <= 255:
@@ -132,9 +140,7 @@ def _full_scale(scan: Scan, white: NDArray[np.float64]) -> float:
     # Not the maximum: a status row, which Specim cameras can write over a band, holds anything.
     peak = np.quantile(peaks, 0.99, method="lower")
     ceiling = next((2.0**bits - 1 for bits in _DEPTHS_BITS if peak < 2**bits), np.inf)
-    if ceiling == 65535:
-        ceiling -= (_count_step(scan.probe) or 1) - 1
-    return min(ceiling, stored_max)
+    return ceiling + 1 - (_count_step(scan.probe) or 1) if ceiling == 65535 else ceiling
 
 
 def _count_step(lines: Floats) -> int | None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from beltsort.arrays import Floats, Lines
+from beltsort.arrays import Floats, Lines, Mask
 from beltsort.captures.bands import usable_bands
 from beltsort.captures.cube import Cube
 
@@ -42,6 +42,15 @@ class Scan:
         """How high the scan's bright parts read."""
         measured = self.probe[np.isfinite(self.probe)]
         return float(np.quantile(measured, 0.95, method="lower")) if measured.size else 0.0
+
+    def never_measured(self) -> Mask:
+        """(bands, samples): dead elements, which calibration left as NaN on every line."""
+        missing: Mask = np.logical_and.reduce(np.isinf(self.probe))
+        for window in self.cube.windows():
+            if not missing.any():
+                break
+            missing &= np.isinf(self._as_floats(window)).all(axis=0)
+        return missing
 
     def declared_scale(self) -> float | None:
         """The value of a perfect white, if the header declares reflectance that fits the data."""

@@ -17,7 +17,7 @@ def reporting(path: Path, refusal: type[BeltsortError]) -> Iterator[None]:
         yield
     except OSError as error:
         cause = error.strerror or error
-        raise refusal(f"{error.filename or path}: {cause}. Check the path.") from error
+        raise refusal(f"{error.filename or path}: {cause}. Check the path and the disk.") from error
 
 
 def read_bytes(path: Path, limit_bytes: int, refusal: type[BeltsortError]) -> bytes:

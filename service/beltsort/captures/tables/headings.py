@@ -15,8 +15,8 @@ NAMED_COLUMNS = frozenset((*BOX_COLUMNS, "label", "object", "group"))
 _NUMBERED = re.compile(
     r"""(?P<before>\D{0,20}?) [ _.:=-]?
     (?: (?P<thousands>[0-9]) (?: [,.](?=[0-9]{3}[.,][0-9]) | [ '](?=[0-9]{3}) ) )?
-    (?P<whole>[0-9]{1,5}) (?: [.,_] (?P<fraction>[0-9]{1,20}) )?
-    [ _.]? [(\[]? (?P<unit>nm|[uµμ]m|cm-1|cm\^-1|cm⁻¹|1/cm)? [)\]]?""",
+    (?P<whole>[0-9]{1,5}) (?: [.,_] (?P<fraction>[0-9]{1,20}) )? (?P<exponent>e[+-]?0?[0-9])?
+    [ _.]? [(\[]? (?P<unit>nm|[uμ]m|cm\^?[-\u2212]1|1/cm)? [)\]]?""",
     re.VERBOSE,
 )
 
@@ -27,6 +27,11 @@ class Numbered(NamedTuple):
     column: int
     number: float
     unit: str
+
+    @property
+    def is_index(self) -> bool:
+        """Whether it counts something, as `rep2` and `band 7` do."""
+        return not self.unit and self.number < SHORTEST_NM and self.number.is_integer()
 
     @property
     def wavelength_nm(self) -> float:
@@ -40,7 +45,7 @@ def column_name(heading: str) -> str:
 
 
 def numbered_families(headings: Sequence[str]) -> list[list[Numbered]]:
-    """Numbered headings by what precedes the number, largest family first.
+    """Numbered headings by what precedes the number; first the family with most wavelengths.
 
     So `Lot 1200` is not taken for one of the wavelengths `X904`, `X906` and so on.
     """
@@ -50,18 +55,23 @@ def numbered_families(headings: Sequence[str]) -> list[list[Numbered]]:
             # R and MATLAB put an X before every heading that starts with a digit.
             family = found["before"].removeprefix("x")
             families[family].append(Numbered(column, _number(found), found["unit"] or ""))
-    return sorted(families.values(), key=len, reverse=True)
+    return sorted(families.values(), key=wavelengths_in, reverse=True)
 
 
-def recognised(cells: Sequence[str]) -> int:
-    """How many of a row's cells read as headings: most, in the row that is the headings."""
+def wavelengths_in(family: list[Numbered]) -> int:
+    return sum(not found.is_index for found in family)
+
+
+def heading_score(cells: Sequence[str]) -> int:
+    """How many of a row's cells read as headings, doubled if a known name vouches for them."""
     named = len(NAMED_COLUMNS.intersection(map(column_name, cells)))
     numbers = [found.number for family in numbered_families(cells)[:1] for found in family]
     rising = [before < after for before, after in pairwise(numbers)]
-    # A row of counts looks like wavelengths too, but it does not run one way.
+    # A row of counts looks like wavelengths too, but it seldom runs one way.
     in_order = len(set(rising)) == 1 and len(set(numbers)) == len(numbers)
-    return named + len(numbers) if named or in_order else 0
+    return 2 * (named + len(numbers)) if named else len(numbers) * in_order
 
 
 def _number(found: re.Match[str]) -> float:
-    return float(f"{found['thousands'] or ''}{found['whole']}.{found['fraction'] or ''}")
+    digits = found.groupdict("")
+    return float("{thousands}{whole}.{fraction}{exponent}".format_map(digits))

@@ -1,6 +1,7 @@
 """Numbers with a decimal point or a decimal comma. What could be either is refused."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -61,8 +62,8 @@ def _parse(table: Table, row: Row, column: int, mark: str | None) -> float:
     if _AMBIGUOUS.fullmatch(cell) and (mark is None or mark not in cell):
         raise table.refusal(
             f"{where} is ambiguous: it could be {cell.replace(',', '.')} or "
-            f"{re.sub('[.,]', '', cell)}. Save the table as xlsx, or as comma-separated values "
-            "with decimal points and no thousands marks.",
+            f"{re.sub('[.,]', '', cell)}. Format the table's numbers with decimal points and no "
+            "thousands marks, and save it with commas between the cells, or as xlsx.",
             row,
         )
     mark = mark or "."
@@ -81,4 +82,4 @@ def _parse(table: Table, row: Row, column: int, mark: str | None) -> float:
 
 
 def _tidy(cell: str) -> str:
-    return cell.strip().replace("\N{MINUS SIGN}", "-")
+    return unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")

@@ -5,10 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
-
-from beltsort.errors import TableError
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*[\r\n]', re.IGNORECASE)
@@ -19,6 +16,8 @@ class Row(NamedTuple):
     line: int
     """Counted from 1, as an editor or a spreadsheet shows it."""
     cells: list[str]
+    fault: str = ""
+    """Why it could not be cut into cells, which does not matter in a title."""
 
 
 @dataclass(frozen=True)
@@ -30,25 +29,24 @@ class Sheet:
     """Whether the format itself settles that `1.234` is not over a thousand."""
 
 
-def text_sheets(text: str, path: Path) -> list[Sheet]:
+def text_sheets(text: str) -> list[Sheet]:
     """The text as each separator would cut it, unless Excel's `sep=` line names one."""
     hint = _SEPARATOR_HINT.match(text)
     return [
-        Sheet(repr(separator), partial(_rows, text, separator, path), separator == ",")
+        Sheet(repr(separator), partial(_rows, text, separator), separator == ",")
         for separator in (hint[1] if hint else _SEPARATORS)
     ]
 
 
-def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
+def _rows(text: str, separator: str) -> Iterator[Row]:
     lines = (found[0] for found in _LINE.finditer(text))
     # Strict, or one stray quote would swallow the rows after it.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise TableError(
-            f"{path}, line {line}: the row cannot be cut into cells ({error}). Check its quotes."
-        ) from error
+    while True:
+        line = reader.line_num + 1
+        try:
+            yield Row(line, next(reader))
+        except csv.Error as error:
+            yield Row(line, [], str(error))
+        except StopIteration:
+            return

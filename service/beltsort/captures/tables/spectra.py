@@ -1,5 +1,6 @@
 """A table of spectra: wavelengths as headings, and perhaps `label`, `object` and `group`."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 
 from beltsort.arrays import Floats
 from beltsort.captures.bands import LONGEST_NM, SHORTEST_NM
-from beltsort.captures.tables.headings import Numbered, numbered_families
+from beltsort.captures.tables.headings import Numbered, numbered_families, wavelengths_in
 from beltsort.captures.tables.numbers import numbers_in
 from beltsort.captures.tables.table import Table, label_in
 
@@ -71,31 +72,30 @@ def read_spectra(table: Table) -> Spectra:
 
 def _bands(table: Table) -> list[Numbered]:
     """The columns that hold the spectra, by rising wavelength."""
-    bands, rivals, *_ = *numbered_families(table.headings.cells), [], []
+    families = numbered_families(table.headings.cells)
+    bands, rivals = [*families, [], []][:2]
     if len(bands) < 2:
         raise table.refusal("no headings are wavelengths. Head each band's column with its nm.")
-    if 2 * len(rivals) > len(bands):
+    if 2 * wavelengths_in(rivals) > len(bands):
         one, other = (table.headings.cells[family[0].column] for family in (bands, rivals))
         raise table.refusal(
             f"both the columns like `{one}` and those like `{other}` could be the spectra. "
             "Keep one set."
         )
     _check_wavelengths(table, bands)
+    _check_none_lost(table, bands)
     return sorted(bands, key=lambda band: band.wavelength_nm)
 
 
 def _check_wavelengths(table: Table, bands: list[Numbered]) -> None:
     wavelengths_nm = [band.wavelength_nm for band in bands]
-    unmarked = [band for band in bands if not band.unit]
-    small = [band.number for band in unmarked if band.number < SHORTEST_NM]
-    if small and all(number.is_integer() for number in small) and (len(small) > 1 or small != [1]):
+    small = [band for band in bands if band.number < SHORTEST_NM]
+    if small and all(band.is_index for band in small):
         raise table.refusal(
-            f"the heading {small[0]:g} looks like a band's number, not its wavelength. Head each "
-            "band's column with its nm, and other columns with words."
+            f"the heading {small[0].number:g} looks like a band's number, not its wavelength. "
+            "Head each band's column with its nm, and other columns with words."
         )
-    if any("cm" in band.unit for band in bands) or any(
-        band.number > LONGEST_UNMARKED_NM for band in unmarked
-    ):
+    if any("cm" in b.unit or (not b.unit and b.number > LONGEST_UNMARKED_NM) for b in bands):
         raise table.refusal(
             "the headings look like wavenumbers (cm-1). Convert them to nanometres, "
             "or write `nm` after each if they are."
@@ -108,3 +108,16 @@ def _check_wavelengths(table: Table, bands: list[Numbered]) -> None:
     repeated_nm, times = Counter(wavelengths_nm).most_common(1)[0]
     if times > 1:
         raise table.refusal(f"{times} columns are headed {repeated_nm:g} nm. Keep one.")
+
+
+def _check_none_lost(table: Table, bands: list[Numbered]) -> None:
+    """A column among the bands with a damaged heading is a band, not some other column."""
+    columns = [band.column for band in bands]
+    first_row = next(table.rows())
+    for column in sorted(set(range(columns[0], columns[-1])).difference(columns)):
+        heading = table.headings.cells[column].strip()
+        if re.search(r"^$|^[#0-9]|[0-9]{3}", heading) and first_row.cells[column].strip():
+            raise table.refusal(
+                f"column {column + 1} lies among the bands, but its heading {heading[:40]!r} is "
+                "not a wavelength like theirs. Correct it, or move the column aside."
+            )

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from beltsort.captures.archive import ZIP_ERRORS, check_compression
 from beltsort.captures.tables.sheet import Row, Sheet
@@ -17,7 +23,7 @@ from beltsort.errors import TableError
 MAX_EXPANDED_BYTES = 256 * MB
 MAX_CELLS = 10_000_000
 
-_VALUED_CELL = re.compile(rb"""c\b[^<>]*?\sr\s*=\s*["']([A-Za-z]+)([0-9]{1,12})["'][^<>]*(?<!/)>""")
+_VALUED_CELL = re.compile(rb'<(?:\w+:)?c(?=\s)(?=[^<>]*[^</>]>)[^<>]*?\sr="([A-Z]+)([0-9]{1,12})"')
 
 
 def workbook_sheets(content: bytes, path: Path) -> list[Sheet]:
@@ -25,9 +31,9 @@ def workbook_sheets(content: bytes, path: Path) -> list[Sheet]:
         _check_size(content, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         return [
-            Sheet(found.name, partial(_rows, _values(book.get_sheet_by_name(found.name))), True)
+            _sheet(book.get_sheet_by_name(found.name, load_merged_cells=True))
             for found in book.sheets_metadata
-            if found.visible == SheetVisibleEnum.Visible
+            if found.visible == SheetVisibleEnum.Visible and found.typ == SheetTypeEnum.WorkSheet
         ]
     except (CalamineError, *ZIP_ERRORS) as error:
         raise TableError(
@@ -44,6 +50,8 @@ def _check_size(content: bytes, path: Path) -> None:
                 "Save the table as CSV."
             )
         check_compression(archive.infolist())
+        if "xl/workbook.xml" not in archive.namelist():
+            raise zipfile.BadZipFile("it is another kind of archive")
         cells = 0
         for member in archive.infolist():
             with archive.open(member) as file:
@@ -65,7 +73,11 @@ def _spanned_cells(xml: bytes) -> int:
 
 def _column_number(letters: bytes) -> int:
     """A is 1, and AA is 27."""
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[:-9:-1]))
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters[:-9:-1]))
+
+
+def _sheet(sheet: CalamineSheet) -> Sheet:
+    return Sheet(sheet.name, partial(_rows, _values(sheet)), point_is_decimal=True)
 
 
 def _values(sheet: CalamineSheet) -> list[list[object]]:

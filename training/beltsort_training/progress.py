@@ -26,7 +26,7 @@ def on_stderr() -> Iterator[Track]:
 
     def track(steps: Sequence[Step], description: str, /) -> Iterable[Step]:
         if not console.is_terminal:
-            console.out(f"{description} ({len(steps)} steps)")
+            console.out(f"{description}...")
         return bars.track(steps, description=description)
 
     with Progress(console=console, disable=not console.is_terminal) as bars:

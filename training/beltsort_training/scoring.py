@@ -36,7 +36,7 @@ class Scores(BaseModel):
 def score(method: Method, data: Dataset, card: Card, seed: int, track: Track) -> Scores:
     splits = folds(data, _FOLDS, seed)
     rulings: dict[str, list[Ruling]] = {label: [] for label in data.classes}
-    for train, test in track(splits[:1] if method.slow else splits, "Scoring"):
+    for train, test in track(splits[:1] if method.slow else splits, "Scoring on held-out data"):
         tested = data.subset(test).examples
         outputs = fit(method, data.subset(train), card.accept, seed, track).run(tested)
         for row, example in enumerate(tested):

@@ -17,7 +17,6 @@ from beltsort_training import novelty
 from beltsort_training.classifier import Classifier, fit
 from beltsort_training.data.dataset import Dataset
 from beltsort_training.methods.method import Method
-from beltsort_training.preprocessing import mean_spectra
 from beltsort_training.progress import Track, silently
 from beltsort_training.saving import save
 from beltsort_training.scoring import score
@@ -79,13 +78,12 @@ def _accepted_classes(data: Dataset, accept: Sequence[str]) -> tuple[str, ...]:
 
 
 def _examples_npz(classifier: Classifier, data: Dataset) -> bytes:
-    """What refitting the head and novelty needs, as plain arrays."""
+    """What refitting the head needs, as plain arrays."""
     archive = io.BytesIO()
     np.savez_compressed(
         archive,
         allow_pickle=False,
         embeddings=classifier.encoder.embed(data.examples).astype(np.float32),
-        mean_spectra=mean_spectra(data.examples).astype(np.float32),
         labels=np.array([example.label for example in data.examples]),
         groups=np.array([example.group or "" for example in data.examples]),
     )

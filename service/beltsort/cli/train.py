@@ -12,7 +12,7 @@ def train(
     data: Annotated[Path, Argument(help="Class folders, or a table of boxes or of spectra.")],
     accept: Annotated[str, Option(metavar="LABEL[,LABEL]", help="The classes to let through.")],
     out: Annotated[Path, Option(help="The model folder to write, or to replace.")],
-    method: Annotated[str, Option(help="lda or proto-ds.")] = "lda",
+    method: Annotated[str, Option(help="patch-lda, lda or proto-ds.")] = "patch-lda",
     range_nm: Annotated[
         str | None,
         Option(metavar="LOW-HIGH", show_default="all but noisy ends", help="The bands to use."),

@@ -10,6 +10,7 @@ _NOISY = 3
 _HARMLESS = 0.002
 """Noise below this share of the signal's level is never worth losing a band for."""
 _WINDOW = 5
+"""The bands that are kept start and end with this many quiet ones in a row."""
 _FEWEST_BANDS = 32
 """With fewer, neighbouring bands differ by signal, and noise cannot be told from it."""
 
@@ -25,7 +26,7 @@ def quiet_bands(data: Dataset) -> slice:
     noise = np.median(np.abs(bends - np.median(bends, axis=0)), axis=0)
     limit = max(_NOISY * np.median(noise), _HARMLESS * np.median(np.abs(spectra)))
     quiet = np.pad(noise <= limit, 1, mode="edge")
-    runs = np.lib.stride_tricks.sliding_window_view(quiet, _WINDOW).all(axis=1)
+    runs = np.convolve(quiet, np.ones(_WINDOW), "valid") == _WINDOW
     first, last = int(runs.argmax()), int(runs[::-1].argmax())
     return slice(min(first, bands // 4), bands - min(last, bands // 4))
 

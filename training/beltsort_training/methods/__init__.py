@@ -5,7 +5,7 @@ from importlib import import_module
 from beltsort.errors import TrainingError
 from beltsort_training.methods.method import Method
 
-NAMES = ("lda", "proto-ds")
+NAMES = ("lda", "patch-lda", "proto-ds")
 
 
 def method_named(name: str) -> Method:

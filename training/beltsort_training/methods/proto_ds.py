@@ -1,25 +1,26 @@
 """Proto-DS: a prototypical network, pretrained by contrast and fine-tuned with the Dice loss.
 
-The paper's pixels are bins here. It trains at a tenth of this learning rate for any number of
-steps; here each stage is capped, so that a large data set takes no longer than a middling one.
+The paper's pixels are bins here. Its 200 and 50 epochs are held within a range of steps, at ten
+times its learning rate, so that a small data set converges and a large one takes under a minute.
 """
 
-from collections.abc import Callable, Iterable
-from math import ceil
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, one_hot
 
+from beltsort.arrays import Ints
 from beltsort_training.data.dataset import Dataset
 from beltsort_training.methods.heads import fit_prototypes
 from beltsort_training.methods.method import Method
 from beltsort_training.methods.pixel_network import PixelNetwork, features_of
 from beltsort_training.progress import Track
 
-_PRETRAINING_EPOCHS, _MOST_PRETRAINING_STEPS = 200, 600
-_TUNING_EPOCHS, _MOST_TUNING_STEPS = 50, 1200
+_PRETRAINING_EPOCHS, _TUNING_EPOCHS = 200, 50
+_FEWEST_STEPS, _MOST_STEPS = 200, 1200
 _LEARNING_RATE = 1e-3
 _NEGATIVES = 16
 _PAIRS, _QUERIES, _SUPPORTS = 64, 192, 32
@@ -58,7 +59,7 @@ class _Pixels:
         weights = [example.weights.astype(float) for example in data.examples]
         self._ends = np.cumsum(np.concatenate([shares / shares.sum() for shares in weights]))
 
-    def draw(self, kernels: np.ndarray) -> Tensor:
+    def draw(self, kernels: Ints) -> Tensor:
         """The index of one pixel from each of these kernels."""
         places = kernels + self.rng.uniform(1e-6, 1 - 1e-6, len(kernels))
         return torch.from_numpy(np.searchsorted(self._ends, places))
@@ -71,25 +72,22 @@ def fit_encoder(data: Dataset, seed: int, track: Track) -> PixelNetwork:
         network = PixelNetwork(len(data.wavelengths_nm))
     # With one spectrum an object, as in most tables, there are no pairs to pretrain on.
     if len(pixels.features) > pixels.kernels:
-        steps = min(_PRETRAINING_EPOCHS * ceil(pixels.kernels / _PAIRS), _MOST_PRETRAINING_STEPS)
-        _descend(network, pixels, _pretraining_loss, steps, track(range(steps), "Pretraining"))
-    steps = min(_TUNING_EPOCHS * ceil(len(pixels.features) / _QUERIES), _MOST_TUNING_STEPS)
-    _descend(network, pixels, _tuning_loss, steps, track(range(steps), "Fine-tuning"))
+        steps = _PRETRAINING_EPOCHS * pixels.kernels // _PAIRS
+        _descend(network, partial(_pretraining_loss, network, pixels), steps, track, "Pretraining")
+    steps = _TUNING_EPOCHS * len(pixels.features) // _QUERIES
+    _descend(network, partial(_tuning_loss, network, pixels), steps, track, "Fine-tuning")
     return network.eval()
 
 
 def _descend(
-    network: PixelNetwork,
-    pixels: _Pixels,
-    loss: Callable[[PixelNetwork, _Pixels], Tensor],
-    total: int,
-    steps: Iterable[int],
+    network: PixelNetwork, loss: Callable[[], Tensor], steps: int, track: Track, stage: str
 ) -> None:
+    steps = min(max(steps, _FEWEST_STEPS), _MOST_STEPS)
     optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, total)
-    for _ in steps:
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+    for _ in track(range(steps), stage):
         optimiser.zero_grad()
-        torch.autograd.backward(loss(network, pixels))
+        torch.autograd.backward(loss())
         optimiser.step()
         schedule.step()
 

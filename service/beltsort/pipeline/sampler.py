@@ -94,16 +94,15 @@ def _add_lines(
     glints: Mask,
 ) -> None:
     height, width = pixels.shape
+    # Unsigned indices spare Numba its check for negative ones, and the loop then vectorises.
+    band_0, sample_0 = np.uint64(first_band), np.uint64(left)
     for y in range(max(0, -top), min(height, len(lines) - top)):
-        wanted, glint = pixels[y], glints[y]
-        for band in range(sums.shape[1]):
-            raw = lines[top + y, first_band + band, left : left + width]
-            limit = ceiling[first_band + band, left : left + width]
-            total = sums[y // bin_px, band]
-            for x in range(width):
-                value = np.float32(raw[x])
-                total[x] += value if wanted[x] else np.float32(0)
-                glint[x] |= wanted[x] & (value >= limit[x])
+        raw, wanted, glint, total = lines[top + y], pixels[y], glints[y], sums[y // bin_px]
+        for band in range(np.uint64(len(total))):
+            for x in range(np.uint64(width)):
+                value = np.float32(raw[band_0 + band, sample_0 + x])
+                total[band, x] += value if wanted[x] else np.float32(0)
+                glint[x] |= wanted[x] & (value >= ceiling[band_0 + band, sample_0 + x])
 
 
 @njit(cache=True)

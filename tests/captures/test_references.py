@@ -111,6 +111,12 @@ def test_a_reflectance_scan_is_not_calibrated_again(
     assert capture.full_scale == np.inf
 
 
+def test_cubert_s_plot_title_gives_the_scale_of_its_reflectance(tmp_path):
+    titles = "{wavelength [um]!N, reflectance [%*100]}"
+    header = write_cube(tmp_path / "tray.hdr", flat(5000), z_plot_titles=titles)
+    assert (reflectance(open_capture(header)) == 0.5).all()
+
+
 def test_counts_scaled_to_one_are_calibrated_by_references_scaled_alike(tmp_path):
     header = write_cube(tmp_path / "tray.hdr", flat(0.375), FLOAT)
     replace(header, "WHITE", flat(0.625), FLOAT)

@@ -63,6 +63,13 @@ def test_a_value_that_was_not_measured_reads_as_saturated(tmp_path, value):
     np.testing.assert_array_equal(all_lines(open_capture(header)), expected)
 
 
+def test_a_masked_background_is_refused_with_its_mend(tmp_path):
+    raw = flat(600)
+    raw[..., :2] = 0
+    with pytest.raises(CaptureError, match=r"50% of its pixels hold no data.* fill it with 0"):
+        open_capture(write_flat_capture(tmp_path, raw, data_ignore_value=0))
+
+
 def test_bands_marked_bad_are_left_out_of_scan_and_references(tmp_path):
     white = flat(1000) + np.arange(5)[:, None]
     capture = open_capture(write_flat_capture(tmp_path, RAMP, white=white, bbl="{0,1,1,0,1}"))

@@ -121,6 +121,7 @@ def test_a_grade_called_average_is_no_summary_row(text_table):
         ("label,900,9SO,990\na,1,2,3\n", "column 3 lies among the bands"),
         ("label,900,,990\na,1,2,3\n", "column 3 lies among the bands"),
         ("label,raw_900,raw_950,snv_900,snv_950\na,1,2,3,4\n", "`raw_900` and .* `snv_900`"),
+        (f"label,2019,{','.join(map(str, range(900, 920)))}\na{',1' * 21}", "2019 lies far from"),
         ("label,V1,V2,V3\na,1,2,3\n", "a band's number"),
         ("label,1,900,950\na,1,2,3\n", "a band's number"),
         ("label,10000,8000,6000\na,1,2,3\n", "wavenumbers"),

@@ -7,11 +7,13 @@ from pathlib import Path
 from beltsort.arrays import Floats, Lines
 from beltsort.captures.bands import exposure_ms
 from beltsort.captures.cube import open_cube
-from beltsort.captures.naming import Folder, find_scans, stem_of, survey
+from beltsort.captures.naming import Folder, find_captures, stem_of, survey
 from beltsort.captures.references import References, of_counts, of_reflectance
 from beltsort.captures.scan import BRIGHTEST_REFLECTANCE, Scan
 from beltsort.captures.text import reporting
 from beltsort.errors import CaptureError
+
+__all__ = ["Capture", "find_captures", "only_scan", "open_capture"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +48,7 @@ class Capture:
 def open_capture(path: Path, white: Path | None = None, dark: Path | None = None) -> Capture:
     """Open a capture by its folder, header or data file. References are found unless given."""
     scan = Scan(open_cube(only_scan(path)))
+    scan.check_unmasked()
     header = scan.header
     references = _references(scan, white, dark)
     return Capture(
@@ -64,17 +67,12 @@ def open_capture(path: Path, white: Path | None = None, dark: Path | None = None
     )
 
 
-def find_captures(folder: Path) -> list[Path]:
-    """The headers of the scans below a folder, sorted, with references left out."""
-    return find_scans(folder)
-
-
 def only_scan(path: Path) -> Path:
     """A file itself, or the header of the one scan below a folder."""
     with reporting(path, CaptureError):
         if not path.is_dir():
             return path
-    scans = find_scans(path)
+    scans = find_captures(path)
     if not scans:
         raise CaptureError(
             f"{path}: there is no ENVI scan in it. A capture needs a header (.hdr) and a data "

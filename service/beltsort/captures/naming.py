@@ -71,8 +71,8 @@ def _tell_apart(folder: Path, names: tuple[str, ...]) -> Folder:
     return Folder(sorted(set(headers) - {found.path for found in references}), references)
 
 
-def find_scans(folder: Path) -> list[Path]:
-    """The headers of the scans below a folder, sorted."""
+def find_captures(folder: Path) -> list[Path]:
+    """The headers of the scans below a folder, sorted, with references left out."""
     scans = {scan for below in _folders(folder) for scan in survey(below).scans}
     # Specim's programs save REFLECTANCE_NAME within NAME's folder: the same kernels again.
     derived = {

@@ -14,6 +14,7 @@ from beltsort.captures.cube import Cube
 
 BRIGHTEST_REFLECTANCE = 2.0
 """Glints go higher, but not on one value in twenty."""
+MAX_MISSING_PIXELS = 0.25
 
 _CUBERT_SCALE = re.compile(r"reflectance \[%\*100\]", re.IGNORECASE)
 
@@ -42,6 +43,14 @@ class Scan:
         """How high the scan's bright parts read."""
         measured = self.probe[np.isfinite(self.probe)]
         return float(np.quantile(measured, 0.95, method="lower")) if measured.size else 0.0
+
+    def check_unmasked(self) -> None:
+        """A background that was blanked out cannot be told from lines that were lost."""
+        if (missing := np.isinf(self.probe).all(axis=1).mean()) > MAX_MISSING_PIXELS:
+            raise self.header.refusal(
+                f"about {missing:.0%} of its pixels hold no data (NaN or the `data ignore value`). "
+                "If that is a masked background, fill it with 0 and remove `data ignore value`."
+            )
 
     def never_measured(self) -> Mask:
         """(bands, samples): dead elements, which calibration left as NaN on every line."""
@@ -82,7 +91,7 @@ class Scan:
         return np.require(self._ordered(stored), np.uint16, ["C", "ALIGNED"])
 
     def _as_floats(self, stored: NDArray[Any]) -> Floats:
-        """What was not measured becomes +inf, which the pipeline rejects as saturated."""
+        """What was not measured becomes +inf, which the pipeline treats as saturated."""
         with np.errstate(over="ignore", invalid="ignore"):
             values: Floats = np.require(self._ordered(stored), np.float32, ["C", "ALIGNED"])
             measured = np.isfinite(values)

@@ -84,7 +84,9 @@ def _bands(table: Table) -> list[Numbered]:
         )
     _check_wavelengths(table, bands)
     _check_none_lost(table, bands)
-    return sorted(bands, key=lambda band: band.wavelength_nm)
+    bands.sort(key=lambda band: band.wavelength_nm)
+    _check_none_stray(table, bands)
+    return bands
 
 
 def _check_wavelengths(table: Table, bands: list[Numbered]) -> None:
@@ -120,4 +122,15 @@ def _check_none_lost(table: Table, bands: list[Numbered]) -> None:
             raise table.refusal(
                 f"column {column + 1} lies among the bands, but its heading {heading[:40]!r} is "
                 "not a wavelength like theirs. Correct it, or move the column aside."
+            )
+
+
+def _check_none_stray(table: Table, bands: list[Numbered]) -> None:
+    """A year or a lot number as a heading lies alone, far from a spectrometer's close bands."""
+    gaps_nm = np.diff([band.wavelength_nm for band in bands])
+    for end in (0, -1):
+        if len(bands) > 10 and not bands[end].unit and gaps_nm[end] > 20 * gaps_nm[1:-1].max():
+            raise table.refusal(
+                f"the heading {bands[end].number:g} lies far from all other wavelengths. "
+                "Write `nm` after it if it is one, or else head the column with a word."
             )

@@ -94,6 +94,10 @@ WRONG_FORMS = {
     "more than 256 files": {"files": [("file", (f"{n}.hdr", b"")) for n in range(257)]},
     "no ENVI scan": {"files": {"a": ("a.txt", b"1"), "b": ("b.txt", b"2")}},
     "cannot be read": {"files": {"file": ("..", b"1")}},
+    "ends early": {
+        "content": b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\nPK',
+        "headers": {"Content-Type": "multipart/form-data; boundary=b"},
+    },
     "boundary": {"content": b"x", "headers": {"Content-Type": "multipart/form-data"}},
 }
 

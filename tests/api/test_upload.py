@@ -2,6 +2,8 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -120,3 +122,10 @@ def test_the_child_yields_to_the_line_and_ends_with_the_server(line, tmp_path, m
         assert isinstance(reply.exception(), httpx.TransportError)
     assert not child.is_running()
     assert (list(tmp_path.glob("uploads/*")), caplog.text) == ([], "")
+
+
+def test_the_child_does_not_outlive_a_daemon_that_is_killed(tmp_path):
+    os.mkfifo(tmp_path / job.ORDER)  # reading it blocks, like a long job
+    command = [sys.executable, "-m", job.__name__, tmp_path]
+    ended = subprocess.run(command, input=b"", capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (1, b"")

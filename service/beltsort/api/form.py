@@ -1,11 +1,10 @@
 """Splits a multipart body, already on disk, into its files and fields."""
 
-import os
 import shutil
 from pathlib import Path, PureWindowsPath
 
 from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import Field, File, create_form_parser
+from python_multipart.multipart import Field, File, FormParser, create_form_parser
 
 from beltsort.captures.archive import MAX_MEMBERS
 from beltsort.errors import CaptureError
@@ -21,20 +20,27 @@ def split_form(body: Path, content_type: str, folder: Path) -> dict[str, str]:
     def keep_field(field: Field) -> None:
         fields[_text(field.field_name)] = _text(field.value)
 
-    config = _FIELD_LIMITS | {"UPLOAD_DIR": os.fspath(body.parent)}
+    config = _FIELD_LIMITS | {"UPLOAD_DIR": str(body.parent)}
     try:
         headers = {"Content-Type": content_type.encode("latin-1")}
         parser = create_form_parser(headers, keep_field, lambda file: _keep(file, folder), config)
-        with body.open("rb") as stream:
-            while chunk := stream.read(_CHUNK_BYTES):
-                parser.write(chunk)
-        parser.finalize()
+        _feed(parser, body)
     except (FormParserError, OSError, ValueError) as error:
         raise CaptureError(
             f"{body}: the form cannot be read ({error}). "
             "Send multipart/form-data, with a different name for each file."
         ) from error
     return fields
+
+
+def _feed(parser: FormParser, body: Path) -> None:
+    ended: list[bool] = []
+    parser.on_end = lambda: ended.append(True)
+    with body.open("rb") as stream:
+        while chunk := stream.read(_CHUNK_BYTES):
+            parser.write(chunk)
+    if not ended:  # the parser would drop the last file without a word
+        raise ValueError("it ends early")
 
 
 def _keep(file: File, folder: Path) -> None:

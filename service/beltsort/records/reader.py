@@ -83,7 +83,7 @@ class Reader:
         return [Verdict(**row) for row in self._rows(query)]
 
     def _rows(self, query: Select[Any]) -> Sequence[RowMapping]:
-        """None at all while the recorder, on its first start, has yet to make the tables."""
+        """No rows while the recorder, on its first start, has yet to make the tables."""
         if not self._path.exists():
             return []
         with transaction(self._engine) as connection:

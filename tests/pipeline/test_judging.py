@@ -2,13 +2,15 @@ import math
 
 import numpy as np
 import pytest
+import spectral
 
+from beltsort.captures.capture import open_capture
 from beltsort.errors import ModelError
 from beltsort.model.card import Card
 from beltsort.model.session import Model
 from beltsort.pipeline.decide import decide
 from beltsort.pipeline.judge import Judge
-from beltsort.pipeline.offline import judge_cube
+from beltsort.pipeline.offline import judge_capture, judge_cube
 from tests.model.graphs import CARD, write_model
 from tests.pipeline.scenes import KERNEL, WAVELENGTHS_NM, Painting
 
@@ -86,3 +88,15 @@ def test_the_rejected_classes_add_up_and_nonsense_rejects(probabilities, novelty
     changes = {"classes": ["good", "a", "b"], "thresholds": {"novelty": 2}}
     card = Card(**CARD | changes, graph_sha256="0" * 64)
     assert decide(np.array(probabilities, np.float32), novelty, card) == ruling
+
+
+def test_a_line_of_missing_values_is_a_gap(tmp_path, caplog):
+    scene = Painting()
+    scene.oval(90, 40)
+    scene.reflectance[90] = np.nan
+    spectral.envi.save_image(
+        str(tmp_path / "scan.hdr"), scene.reflectance, metadata={"wavelength": WAVELENGTHS_NM}
+    )
+    verdicts = judge_capture(open_capture(tmp_path), Model(write_model(tmp_path / "model")))
+    assert [verdict.reason for verdict in verdicts] == ["incomplete", "incomplete"]
+    assert "lines 90-90 hold no data" in caplog.text

@@ -1,6 +1,8 @@
 """The pipeline over data at rest: a capture, a kernel's cube, or a table's spectra."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -73,17 +75,24 @@ def _find(
     capture: Capture, calibration: Calibration, finding: Finding, max_lines: int
 ) -> Iterator[Kernel]:
     finder = Finder(calibration, finding, max_lines)
-    line = 0
-    for lines in capture.blocks(STEP_LINES):
-        yield from _all_seen(finder.push(line, lines), capture)
-        line += len(lines)
-    yield from _all_seen(finder.finish(), capture)
+    for found in _feed(finder, capture):
+        for lines in found.unseen:
+            where = f"lines {lines.start}-{lines.stop - 1}"
+            if not finder.belt_known:
+                raise CaptureError(
+                    f"{capture.path}: no background shows in {where}, so no kernel can be told "
+                    "from it; spread the kernels out on a plain background"
+                )
+            logging.getLogger(__name__).warning("%s: %s hold no data", capture.path, where)
+        yield from found.kernels
 
 
-def _all_seen(found: Found, capture: Capture) -> list[Kernel]:
-    for lines in found.unseen:
-        raise CaptureError(
-            f"{capture.path}: no background shows in lines {lines.start}-{lines.stop - 1}, "
-            "so no kernel can be told from it; spread the kernels out on a plain background"
-        )
-    return found.kernels
+def _feed(finder: Finder, capture: Capture) -> Iterator[Found]:
+    """A line that holds only missing values is left out, which makes it a gap."""
+    for first_line, lines in zip(count(0, STEP_LINES), capture.blocks(STEP_LINES)):
+        missing = np.isinf(lines[:, lines.shape[1] // 2]).all(axis=1)
+        missing[missing] = np.isinf(lines[missing]).all(axis=(1, 2))
+        edges = np.flatnonzero(np.diff(missing, prepend=True, append=True)).tolist()
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            yield finder.push(first_line + start, lines[start:stop])
+    yield finder.finish()

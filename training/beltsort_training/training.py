@@ -11,7 +11,7 @@ import numpy as np
 
 from beltsort.captures.labels import normalise_label
 from beltsort.errors import TrainingError
-from beltsort.model.card import Card, Thresholds
+from beltsort.model.card import MAX_BANDS, Card, Thresholds
 from beltsort.model.folder import CARD, EXAMPLES, GRAPH
 from beltsort_training import novelty
 from beltsort_training.classifier import Classifier, fit
@@ -31,6 +31,8 @@ def train(
     track: Track = silently,
 ) -> Card:
     """Fit a model to all the data, score its method on held-out parts, and save both."""
+    if len(data.wavelengths_nm) > MAX_BANDS:
+        raise TrainingError(f"{data.source} has over {MAX_BANDS} bands: narrow it by --range-nm")
     accepted = _accepted_classes(data, accept)
     classifier = fit(method, data, accepted, seed, track)
     graph = classifier.graph().SerializeToString()

@@ -4,6 +4,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, PositiveFloat, model_validator
 
+MAX_BANDS = 4096
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -35,7 +37,7 @@ class Thresholds(_Section):
 class Card(_Section):
     format_version: Literal[1] = 1
     method: str
-    wavelengths_nm: tuple[PositiveFloat, ...] = Field(min_length=1, max_length=4096)
+    wavelengths_nm: tuple[PositiveFloat, ...] = Field(min_length=1, max_length=MAX_BANDS)
     input_units: Literal["reflectance", "other"]
     finding: Finding = Finding()
     sampling: Sampling = Sampling()
@@ -50,7 +52,11 @@ class Card(_Section):
     graph_sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
     @model_validator(mode="after")
-    def _accepts_some_of_its_classes(self) -> Self:
+    def _is_consistent(self) -> Self:
+        if self.wavelengths_nm != tuple(sorted(set(self.wavelengths_nm))):
+            raise ValueError("`wavelengths_nm` must ascend")
+        if len(set(self.classes)) < len(self.classes):
+            raise ValueError("`classes` must differ")
         if not set(self.accept) < set(self.classes):
             raise ValueError("`accept` must name some of `classes`, but not all")
         return self

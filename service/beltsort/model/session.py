@@ -44,15 +44,19 @@ class Model:
         # The card holds the graph's hash and the thresholds: all that sways a verdict.
         digest = hashlib.sha256(self.card.model_dump_json().encode()).hexdigest()
         self.id = f"{'simulated-' if self.card.simulated else ''}{self.card.method}-{digest[:12]}"
-        self._session = self._open(read_graph(folder, self.card), provider != "cpu" and _has_cuda())
+        graph = read_graph(folder, self.card)
+        try:
+            self._start(graph, cuda=provider != "cpu" and _has_cuda())
+        except ModelError:
+            if provider != "auto":
+                raise
+            self._start(graph, cuda=False)  # A GPU that is full or too old fails only in use.
         self.provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"
         if provider == "cuda" and self.provider != "cuda":
             raise ModelError(
                 f"{folder} cannot run on CUDA here: install an NVIDIA driver, and the CUDA and "
                 "cuDNN libraries that onnxruntime-gpu needs, or choose the provider `cpu`"
             )
-        self._output_names = self._check_signature()
-        self.warm_up()
 
     def run(self, cube: Floats, mask: Floats) -> Outputs:
         """Judge `cube` (kernels, lines, samples, bands), of whose bins `mask` (kernels, lines,
@@ -71,6 +75,11 @@ class Model:
             if fault := _disagreement(outputs, shape, len(self.card.classes)):
                 raise ModelError(f"{self._path} disagrees with its card, as {fault}: {MEND}")
 
+    def _start(self, graph: bytes, cuda: bool) -> None:
+        self._session = self._open(graph, cuda)
+        self._output_names = self._check_signature()
+        self.warm_up()
+
     def _open(self, graph: bytes, cuda: bool) -> ort.InferenceSession:
         options = ort.SessionOptions()
         # One thread makes no pool, whose idle workers would spin on the ejector's core.
@@ -78,10 +87,10 @@ class Model:
         options.enable_mem_pattern = False  # It keeps a plan for each shape, and shapes vary.
         options.log_severity_level = _FATAL_ONLY  # Errors are raised; the log would repeat them.
         options.add_session_config_entry("session.load_model_format", "ONNX")
+        # TF32, CUDA's default, keeps too few digits for the small differences between spectra.
+        providers = [(_CUDA, {"use_tf32": "0"}), _CPU] if cuda else [_CPU]
         try:
-            return ort.InferenceSession(
-                graph, options, providers=[_CUDA, _CPU] if cuda else [_CPU], enable_fallback=0
-            )
+            return ort.InferenceSession(graph, options, providers=providers, enable_fallback=0)
         except Exception as error:
             raise ModelError(f"{self._path} does not load ({error}): {MEND}") from error
 

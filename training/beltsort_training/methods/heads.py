@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 from scipy.special import softmax
-from sklearn.covariance import ledoit_wolf_shrinkage, shrunk_covariance
+from sklearn.covariance import ledoit_wolf_shrinkage
 
 from beltsort.arrays import Ints
 from beltsort_training.data.dataset import Doubles
@@ -46,29 +46,34 @@ class LinearHead:
 
 
 def fit_discriminant(embeddings: Doubles, targets: Ints) -> LinearHead:
-    """Linear discriminant analysis, with Ledoit and Wolf's shrinkage of the pooled covariance."""
+    """Linear discriminant analysis, with Ledoit and Wolf's shrinkage of the pooled correlation."""
     means = _class_means(embeddings, targets)
     residuals = embeddings - means[targets]
     scale = residuals.std(axis=0) + 1e-4 * embeddings.std(axis=0) + 1e-6
     scaled = residuals / scale
     shrinkage = max(ledoit_wolf_shrinkage(scaled, assume_centered=True), _LEAST_SHRINKAGE)
-    correlation = shrunk_covariance(scaled.T @ scaled / len(scaled), shrinkage)
-    return _nearest_mean(
-        means, np.linalg.pinv(correlation, hermitian=True) / np.outer(scale, scale)
-    )
+    # Inverted through its principal axes, since bands can far outnumber examples.
+    _, lengths, axes = np.linalg.svd(scaled, full_matrices=False)
+    variances = (1 - shrinkage) * lengths**2 / len(scaled)
+    offsets = (means - means.mean(axis=0)) / scale
+    usual = offsets @ axes.T * (variances / (variances + shrinkage)) @ axes
+    return _nearest_mean(means, (offsets - usual) / shrinkage / scale)
 
 
 def fit_prototypes(embeddings: Doubles, targets: Ints) -> LinearHead:
     """A softmax over the negated squared Euclidean distance from each class's mean."""
-    return _nearest_mean(_class_means(embeddings, targets), 2 * np.eye(embeddings.shape[1]))
+    means = _class_means(embeddings, targets)
+    return _nearest_mean(means, 2 * (means - means.mean(axis=0)))
 
 
 def _class_means(embeddings: Doubles, targets: Ints) -> Doubles:
     return np.array([embeddings[targets == target].mean(axis=0) for target in np.unique(targets)])
 
 
-def _nearest_mean(means: Doubles, precision: Doubles) -> LinearHead:
-    """Scores of -(x - mean)' precision (x - mean) / 2, less the term that all classes share."""
+def _nearest_mean(means: Doubles, slopes: Doubles) -> LinearHead:
+    """Scores of -(x - mean)' P (x - mean) / 2, less the term that all classes share.
+
+    `slopes`, (classes, features), are the centred means times the metric P.
+    """
     centre = means.mean(axis=0)
-    slopes = precision @ (means - centre).T
-    return LinearHead(centre, slopes, -np.einsum("cf,fc->c", means - centre, slopes) / 2)
+    return LinearHead(centre, slopes.T, -((means - centre) * slopes).sum(axis=1) / 2)

@@ -66,6 +66,8 @@ class _Pixels:
 
 
 def fit_encoder(data: Dataset, seed: int, track: Track) -> PixelNetwork:
+    # Steps this small gain little from threads, and a line may be running on the other cores.
+    torch.set_num_threads(1)
     pixels = _Pixels(data, seed)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

@@ -1,0 +1,162 @@
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from beltsort.errors import TrainingError
+from beltsort.model.session import Model
+from beltsort_training.methods import NAMES
+from beltsort_training.methods.heads import fit_discriminant
+from tests.training import made_up
+
+
+@pytest.fixture
+def table(tmp_path):
+    return made_up.write_table(tmp_path / "lab.csv", good=12, bad=6, worse=2)
+
+
+@pytest.fixture
+def train(beltsort, table, tmp_path):
+    def run(*options, accept="good", out=tmp_path / "model"):
+        return beltsort("train", table, "--accept", accept, "--out", out, *options)
+
+    return run
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def run_without(module, *arguments):
+    """Runs the command in a Python that cannot import a module."""
+    program = f"""
+import sys
+class Absent:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            raise ModuleNotFoundError(f"No module named {{name!r}}")
+sys.meta_path.insert(0, Absent())
+from beltsort.cli import main
+main()
+"""
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_writes_a_model_that_inspect_uses(train, beltsort, table, tmp_path):
+    result = train("--range-nm", "1050-1550", accept=" Good,BAD")
+    assert "Scoring" in result.stderr
+    assert "Balanced accuracy 100.0% (out of fold" in result.stdout
+    card = Model(tmp_path / "model").card
+    assert (card.classes, card.accept) == (("bad", "good", "worse"), ("bad", "good"))
+    assert (card.wavelengths_nm[0], card.wavelengths_nm[-1]) == (1061.54, 1538.46)
+    assert str(tmp_path) not in card.model_dump_json()
+    lines = beltsort("inspect", table, "--model", tmp_path / "model", "--format", "jsonl").stdout
+    decisions = [json.loads(line)["decision"] for line in lines.splitlines()]
+    assert decisions == ["accept"] * 18 + ["reject"] * 2
+
+
+def test_the_examples_refit_the_head_without_a_pickle(train, tmp_path):
+    train()
+    with np.load(tmp_path / "model" / "examples.npz", allow_pickle=False) as examples:
+        embeddings, labels = examples["embeddings"], examples["labels"]
+    assert labels.tolist() == ["good"] * 12 + ["bad"] * 6 + ["worse"] * 2
+    targets = np.unique_inverse(labels).inverse_indices
+    refitted = fit_discriminant(embeddings, targets).probabilities(embeddings)
+    assert (refitted.argmax(axis=1) == targets).all()
+
+
+def test_units_can_be_stated(train, tmp_path):
+    assert "not reflectance" in train("--units", "other").stdout
+    assert Model(tmp_path / "model").card.input_units == "other"
+
+
+@pytest.mark.parametrize(
+    ("options", "accept", "cause"),
+    [
+        ((), "fine", "lab.csv has the classes bad, good, worse, and no 'fine'"),
+        ((), "good,bad,worse", "lab.csv.*names all"),
+        ((), "worse", "lab.csv has 2 of 'worse'.*at least 3"),
+        (("--method", "magic"), "good", "no method 'magic'"),
+        (("--range-nm", "wide"), "good", "write it as 1000-1600"),
+        (("--range-nm", "400-700"), "good", "lab.csv has no band from 400 to 700"),
+    ],
+)
+def test_bad_options_are_named_and_nothing_is_written(train, tmp_path, options, accept, cause):
+    with pytest.raises(TrainingError, match=cause):
+        train(*options, accept=accept)
+    assert [path.name for path in tmp_path.iterdir()] == ["lab.csv"]
+
+
+def test_a_model_is_replaced_but_no_other_folder_or_file(train, table, tmp_path):
+    train()
+    train("--method", "lda")
+    assert Model(tmp_path / "model").card.method == "lda"
+    (tmp_path / "model" / "notes.txt").write_text("mine")
+    before = contents(tmp_path)
+    for out in (tmp_path, tmp_path / "model", table, table / "model"):
+        with pytest.raises(TrainingError, match="--out"):
+            train(out=out)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("at", ["open", "rename"])
+def test_an_interrupted_save_leaves_the_old_model(train, tmp_path, monkeypatch, at):
+    train()
+    before, real = contents(tmp_path), getattr(Path, at)
+
+    def interrupt(path, *arguments, **options):
+        if path.name in ("examples.npz", "new"):
+            raise KeyboardInterrupt
+        return real(path, *arguments, **options)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Path, at, interrupt)
+        with pytest.raises(AssertionError):  # The command's exit status is not 0.
+            train("--method", "lda")
+    assert contents(tmp_path) == before
+
+
+def test_without_the_extra_it_exits_2_and_names_it(table, tmp_path):
+    done = run_without("onnx", "train", table, "--accept", "good", "--out", tmp_path / "model")
+    assert done.returncode == 2
+    assert "beltsort[train]" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_default_method_needs_no_torch(table, tmp_path):
+    done = run_without("torch", "train", table, "--accept", "good", "--out", tmp_path / "model")
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("method", "seed"), [(name, 0) for name in NAMES] + [("proto-ds", 1), ("proto-ds", 2)]
+)
+def test_two_heaps_of_real_coffee_teach_the_other_five(samples, beltsort, tmp_path, method, seed):
+    with (samples / "coffee" / "groups.csv").open() as file:
+        heaps = list(csv.DictReader(file))
+    taught = [heap for heap in heaps if heap["group"] in ("good", "light roast")]
+    with (tmp_path / "boxes.csv").open("w", newline="") as file:
+        table = csv.DictWriter(file, heaps[0])
+        table.writeheader()
+        table.writerows(heap | {"capture": samples / "coffee"} for heap in taught)
+    options = "--accept", "green", "--method", method, "--seed", seed, "--out", tmp_path / "model"
+    beltsort("train", tmp_path / "boxes.csv", *options)
+
+    lines = beltsort("inspect", samples / "coffee", "--model", options[-1], "--format", "jsonl")
+    right = [
+        verdict["label"] == heap["label"]
+        for verdict in map(json.loads, lines.stdout.splitlines())
+        for heap in heaps
+        if heap not in taught
+        and all(
+            int(heap[f"first_{axis}"]) <= verdict[f"centroid_{axis}"] <= int(heap[f"last_{axis}"])
+            for axis in ("line", "sample")
+        )
+    ]
+    assert len(right) >= 15
+    assert np.mean(right) >= 0.9

@@ -70,6 +70,11 @@ def test_the_examples_refit_the_head_without_a_pickle(train, tmp_path):
     assert (refitted.argmax(axis=1) == targets).all()
 
 
+def test_says_which_classes_the_accuracy_leaves_out(train, table):
+    made_up.write_table(table, good=12, bad=1)
+    assert "not in the accuracy: bad." in train().stdout
+
+
 def test_units_can_be_stated(train, tmp_path):
     assert "not reflectance" in train("--units", "other").stdout
     assert Model(tmp_path / "model").card.input_units == "other"

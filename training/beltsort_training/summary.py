@@ -18,6 +18,8 @@ def summary(card: Card, data: Dataset) -> Iterator[str]:
         yield "Left out: " + ", ".join(f"{count} {why}" for why, count in data.left_out.items())
     yield f"Balanced accuracy {scores.balanced_accuracy:.1%} ({scores.basis})"
     yield from _table(card, scores)
+    if untested := ", ".join(label for label, own in scores.classes.items() if not own.tested):
+        yield f"Too few examples to test, and so not in the accuracy: {untested}."
     if alone := ", ".join(scores.classes_in_one_group):
         yield f"One capture or group holds all of: {alone}. Expect worse on another."
     if card.input_units != "reflectance":

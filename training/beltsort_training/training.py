@@ -11,7 +11,7 @@ import numpy as np
 
 from beltsort.captures.labels import normalise_label
 from beltsort.errors import TrainingError
-from beltsort.model.card import MAX_BANDS, Card, Thresholds
+from beltsort.model.card import MAX_BANDS, Card, Sampling, Thresholds
 from beltsort.model.folder import CARD, EXAMPLES, GRAPH
 from beltsort_training import novelty
 from beltsort_training.classifier import Classifier, fit
@@ -38,10 +38,10 @@ def train(
     graph = classifier.graph().SerializeToString()
     card = Card(
         method=method.name,
-        wavelengths_nm=data.wavelengths_nm,
+        wavelengths_nm=classifier.wavelengths_nm,
         input_units=data.input_units,
         finding=data.finding,
-        sampling=data.sampling,
+        sampling=Sampling(bin_px=data.sampling.bin_px, resized_to=method.sampling.resized_to),
         exposure_ms=data.exposure_ms,
         classes=data.classes,
         accept=accepted,
@@ -85,7 +85,7 @@ def _examples_npz(classifier: Classifier, data: Dataset) -> bytes:
     np.savez_compressed(
         archive,
         allow_pickle=False,
-        embeddings=classifier.encoder.embed(data.examples).astype(np.float32),
+        embeddings=classifier.run(data.examples).embedding,
         labels=np.array([example.label for example in data.examples]),
         groups=np.array([example.group or "" for example in data.examples]),
     )

@@ -42,7 +42,7 @@ def train(
     limits_nm = _limits_nm(range_nm) if range_nm else None
     check_destination(out)
     with on_stderr() as track:
-        dataset = load(data, track)
+        dataset = load(data, track, chosen.sampling)
         bands = bands_within(dataset, *limits_nm) if limits_nm else quiet_bands(dataset)
         dataset = replace(dataset.cropped(bands), input_units=units or dataset.input_units)
         card = train_model(dataset, accept.split(","), out, chosen, seed, track)

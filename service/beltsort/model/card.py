@@ -2,7 +2,15 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, PositiveFloat, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 MAX_BANDS = 4096
 
@@ -25,6 +33,9 @@ class Sampling(_Section):
 
     bin_px: int = Field(4, ge=1, le=32)
     """Squares of this many lines and samples are averaged into one spectrum."""
+    resized_to: tuple[PositiveInt, PositiveInt] | None = None
+    """The lines and samples to which the graph itself resizes the box that a mask fills. Such a
+    graph ignores empty bins round a kernel, so kernels of any size can share a batch."""
 
 
 class Thresholds(_Section):

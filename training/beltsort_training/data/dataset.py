@@ -39,6 +39,9 @@ class Example:
         covered = self.mask[self.mask > 0]
         return covered / float(covered.sum())
 
+    def cropped(self, bands: slice | Ints) -> Self:
+        return replace(self, cube=self.cube[..., bands])
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dataset:
@@ -66,6 +69,7 @@ class Dataset:
     def subset(self, indices: Ints) -> Self:
         return replace(self, examples=[self.examples[index] for index in indices])
 
-    def cropped(self, bands: slice) -> Self:
-        examples = [replace(example, cube=example.cube[..., bands]) for example in self.examples]
-        return replace(self, examples=examples, wavelengths_nm=self.wavelengths_nm[bands])
+    def cropped(self, bands: slice | Ints) -> Self:
+        examples = [example.cropped(bands) for example in self.examples]
+        wavelengths_nm = tuple(np.array(self.wavelengths_nm)[bands].tolist())
+        return replace(self, examples=examples, wavelengths_nm=wavelengths_nm)

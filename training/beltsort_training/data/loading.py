@@ -13,6 +13,7 @@ from beltsort.captures.labels import normalise_label
 from beltsort.captures.scan import BRIGHTEST_REFLECTANCE
 from beltsort.captures.text import reporting
 from beltsort.errors import TrainingError
+from beltsort.model.card import Sampling
 from beltsort.verdict import Place
 from beltsort_training.data.dataset import Dataset, Example, Units
 from beltsort_training.data.scans import LabelledScan, Tag, read_scans
@@ -21,20 +22,21 @@ from beltsort_training.progress import Track, silently
 _FORMS = "give a folder that holds a folder for each class, or a table of boxes or of spectra"
 
 
-def load(source: Path, track: Track = silently) -> Dataset:
+def load(source: Path, track: Track = silently, sampling: Sampling | None = None) -> Dataset:
+    sampling = sampling or Sampling()
     with reporting(source, TrainingError):
         source.stat()
         if source.is_dir():
-            return _from_class_folders(source, track)
+            return _from_class_folders(source, track, sampling)
     if not tables.is_table(source):
         raise TrainingError(f"{source} is neither a folder nor a table: {_FORMS}")
     table = tables.read_table(source)
     if tables.holds_boxes(table):
-        return _from_boxes(source, tables.read_boxes(table), track)
+        return _from_boxes(source, tables.read_boxes(table), track, sampling)
     return _from_spectra(tables.read_spectra(table))
 
 
-def _from_class_folders(source: Path, track: Track) -> Dataset:
+def _from_class_folders(source: Path, track: Track, sampling: Sampling) -> Dataset:
     """Each capture is a group: its kernels share a lamp, a calibration and often a lot."""
     folders = sorted(p for p in source.iterdir() if p.is_dir() and not p.name.startswith("."))
     if len(folders) < 2:
@@ -46,7 +48,7 @@ def _from_class_folders(source: Path, track: Track) -> Dataset:
         for path in paths:
             tag = Tag(normalise_label(folder.name), path.relative_to(source).as_posix())
             scans.append(LabelledScan(path, partial(_everywhere, tag)))
-    data = read_scans(source, scans, track)
+    data = read_scans(source, scans, track, sampling)
     _refuse_empty_classes(data, {normalise_label(folder.name): str(folder) for folder in folders})
     return data
 
@@ -55,7 +57,9 @@ def _everywhere(tag: Tag, place: Place) -> list[Tag]:
     return [tag]
 
 
-def _from_boxes(source: Path, boxes: Sequence[tables.Box], track: Track) -> Dataset:
+def _from_boxes(
+    source: Path, boxes: Sequence[tables.Box], track: Track, sampling: Sampling
+) -> Dataset:
     """A box without a `group` has its capture for one."""
     by_scan: dict[Path, list[tuple[tables.Box, Tag]]] = defaultdict(list)
     numbers: dict[Path, int] = {}
@@ -67,7 +71,7 @@ def _from_boxes(source: Path, boxes: Sequence[tables.Box], track: Track) -> Data
             by_scan[header].append((box, Tag(box.label, group)))
     _require_labels(source, len(by_scan))
     scans = [LabelledScan(path, partial(_boxed, own)) for path, own in by_scan.items()]
-    data = read_scans(source, scans, track)
+    data = read_scans(source, scans, track, sampling)
     _refuse_empty_classes(data, {b.label: f"{source}, line {b.line}" for b in boxes if b.label})
     return data
 

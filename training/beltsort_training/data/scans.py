@@ -34,7 +34,9 @@ class LabelledScan:
     """All that is said of a kernel that lies there, which may be nothing."""
 
 
-def read_scans(source: Path, scans: Sequence[LabelledScan], track: Track) -> Dataset:
+def read_scans(
+    source: Path, scans: Sequence[LabelledScan], track: Track, sampling: Sampling
+) -> Dataset:
     captures = [open_capture(scan.path) for scan in scans]
     wavelengths_nm = _shared_wavelengths(captures)
     finding = Finding(wavelengths_nm=mask_wavelengths(wavelengths_nm))
@@ -42,7 +44,7 @@ def read_scans(source: Path, scans: Sequence[LabelledScan], track: Track) -> Dat
     found = [
         pair
         for scan, capture in track(list(zip(scans, captures, strict=True)), "Finding kernels")
-        for pair in _examples(scan, capture, finding, left_out)
+        for pair in _examples(scan, capture, finding, sampling, left_out)
     ]
     usual_area_px = median(area_px for _, area_px in found) if found else None
     exposures_ms = {capture.exposure_ms for capture in captures}
@@ -52,6 +54,7 @@ def read_scans(source: Path, scans: Sequence[LabelledScan], track: Track) -> Dat
         wavelengths_nm=wavelengths_nm,
         simulated=any(capture.simulated for capture in captures),
         finding=Finding(wavelengths_nm=finding.wavelengths_nm, usual_area_px=usual_area_px),
+        sampling=sampling,
         exposure_ms=exposures_ms.pop() if len(exposures_ms) == 1 else None,
         left_out=left_out,
     )
@@ -74,10 +77,14 @@ def _span(wavelengths_nm: Sequence[float]) -> str:
 
 
 def _examples(
-    scan: LabelledScan, capture: Capture, finding: Finding, left_out: Counter[str]
+    scan: LabelledScan,
+    capture: Capture,
+    finding: Finding,
+    sampling: Sampling,
+    left_out: Counter[str],
 ) -> Iterator[tuple[Example, int]]:
     """Each kernel that has one label and that a model would be asked about, with its area."""
-    sampler = Sampler(Calibration.of(capture), capture.wavelengths_nm, Sampling())
+    sampler = Sampler(Calibration.of(capture), capture.wavelengths_nm, sampling)
     for kernel in find_kernels(capture, finding):
         tags = scan.tags_at(kernel.place)
         if len({tag.label for tag in tags}) != 1:

@@ -1,12 +1,13 @@
 """A method is an encoder plus a head. Each works in Python, and writes itself as a graph."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import onnx
 
 from beltsort.arrays import Ints
+from beltsort.model.card import Sampling
 from beltsort_training.data.dataset import Dataset, Doubles, Example
 from beltsort_training.progress import Track
 
@@ -40,3 +41,7 @@ class Method:
     """Given embeddings and their classes' indices: all that `examples.npz` must keep."""
     slow: bool = False
     """A slow method is scored on one held-out fold, and not on each in turn."""
+    sampling: Sampling = field(default_factory=Sampling)
+    """How it would have captures sampled. It must also work on other bins."""
+    choose_bands: Callable[[Dataset, int, Track], Ints] | None = None
+    """Gives the ascending indices of the only bands that the model is to be given."""

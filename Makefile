@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint genicam
 
 demo: .venv/.base  ## Sort simulated almonds; stop with Ctrl-C.
 	$(BIN)/beltsort demo $(ARGS)
@@ -15,6 +15,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+genicam: .venv/.genicam  ## Add the GigE camera driver; docs/camera.md lists what it needs first.
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
@@ -25,3 +27,7 @@ $(BIN)/pip:
 .venv/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/.base
+
+.venv/.genicam: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[genicam]'
+	touch $@

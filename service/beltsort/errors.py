@@ -23,6 +23,10 @@ class WireError(BeltsortError):
     """A message breaks the wire format."""
 
 
+class CameraError(BeltsortError):
+    """A camera cannot be reached, or will not run as it is asked to."""
+
+
 class ModelError(BeltsortError):
     """A model is damaged, or does not fit the camera or the machine."""
 

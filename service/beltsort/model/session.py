@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -12,10 +13,13 @@ import onnxruntime as ort
 
 from beltsort.arrays import Floats
 from beltsort.errors import ModelError
+from beltsort.model.batches import Batches, Pair
 from beltsort.model.folder import GRAPH, MEND, read_card, read_graph
 
 Provider: TypeAlias = Literal["auto", "cpu", "cuda"]
 
+BATCH_SIZES = {"cpu": (1,), "cuda": (1, 4, 16)}
+"""A CPU gains little from a batch, and a kernel run alone always rounds the same way."""
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _INPUTS = {"cube", "mask"}
 _OUTPUTS = {"probabilities", "embedding", "novelty"}
@@ -51,7 +55,6 @@ class Model:
             if provider != "auto":
                 raise
             self._start(graph, cuda=False)  # A GPU that is full or too old fails only in use.
-        self.provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"
         if provider == "cuda" and self.provider != "cuda":
             raise ModelError(
                 f"{folder} cannot run on CUDA here: install an NVIDIA driver, and the CUDA and "
@@ -61,11 +64,14 @@ class Model:
     def run(self, cube: Floats, mask: Floats) -> Outputs:
         """Judge `cube` (kernels, lines, samples, bands), of whose bins `mask` (kernels, lines,
         samples) gives the share that each kernel covers."""
-        try:
-            values = self._session.run(self._output_names, {"cube": cube, "mask": mask})
-        except Exception as error:  # The runtime's errors share no narrower base.
-            raise ModelError(f"{self._path} failed on a kernel ({error}): {MEND}") from error
-        return Outputs(**dict(zip(self._output_names, values, strict=True)))
+        return self._outputs(self._session.run, self._output_names, {"cube": cube, "mask": mask})
+
+    def run_batch(self, kernels: Sequence[Pair]) -> Outputs:
+        """Judge up to `batch_sizes[-1]` kernels, each a cube and a mask of its own size."""
+        if self._batches is None:
+            ((cube, mask),) = kernels
+            return self.run(cube[None], mask[None])
+        return self._outputs(self._batches.run, kernels)
 
     def warm_up(self) -> None:
         """Run made-up kernels, so that no real one pays for a first call, and check the answers."""
@@ -74,10 +80,23 @@ class Model:
             outputs = self.run(np.tile(ramp, (*shape, 1)), np.ones(shape, np.float32))
             if fault := _disagreement(outputs, shape, len(self.card.classes)):
                 raise ModelError(f"{self._path} disagrees with its card, as {fault}: {MEND}")
+        for size in self.batch_sizes:
+            self.run_batch([(ramp[None, None], np.ones((1, 1), np.float32))] * size)
+
+    def _outputs(self, run: Callable[..., list[Floats]], *inputs: object) -> Outputs:
+        try:
+            values = run(*inputs)
+        except Exception as error:  # The runtime's errors share no narrower base.
+            raise ModelError(f"{self._path} failed on a kernel ({error}): {MEND}") from error
+        return Outputs(**dict(zip(self._output_names, values, strict=True)))
 
     def _start(self, graph: bytes, cuda: bool) -> None:
         self._session = self._open(graph, cuda)
         self._output_names = self._check_signature()
+        self.provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"
+        self.batch_sizes = BATCH_SIZES[self.provider] if self.card.sampling.resized_to else (1,)
+        batched = self.batch_sizes != (1,)
+        self._batches = Batches(self._session, self.provider, self.batch_sizes) if batched else None
         self.warm_up()
 
     def _open(self, graph: bytes, cuda: bool) -> ort.InferenceSession:

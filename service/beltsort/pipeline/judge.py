@@ -1,17 +1,18 @@
 """Gives each kernel its verdict. Only the model, on whole data, can accept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 import numpy as np
 
 from beltsort.arrays import Floats
 from beltsort.errors import ModelError
+from beltsort.model.batches import Pair
 from beltsort.model.session import Model
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.decide import Ruling, decide
 from beltsort.pipeline.kernel import Kernel
-from beltsort.pipeline.sampler import Sampler
+from beltsort.pipeline.sampler import Sample, Sampler
 from beltsort.pipeline.wavelengths import Resampler
 from beltsort.verdict import Decision, Place, Reason, Verdict
 
@@ -35,36 +36,62 @@ class Judge:
         Resampler(calibration.wavelengths_nm, card.finding.wavelengths_nm or card.wavelengths_nm)
 
     def judge(self, kernel: Kernel) -> Verdict:
-        if kernel.flaw:
-            return self.refuse(kernel, kernel.flaw)
+        return self.judge_all([kernel])[0]
+
+    def judge_all(self, kernels: Sequence[Kernel]) -> list[Verdict]:
+        """In their order, and in batches where the model takes them."""
+        samples = [kernel.flaw or self._sample(kernel) for kernel in kernels]
+        seen = [(each.cube, each.mask) for each in samples if isinstance(each, Sample)]
+        rulings = _rule_all(self._model, seen)
+        return [
+            self._verdict(kernel, self._part_by_part(kernel, sample, next(rulings)))
+            if isinstance(sample, Sample)
+            else self.refuse(kernel, sample)
+            for kernel, sample in zip(kernels, samples, strict=True)
+        ]
+
+    def refuse(self, kernel: Kernel, reason: Reason) -> Verdict:
+        """Rejects without asking the model."""
+        return self._verdict(kernel, Ruling(Decision.REJECT, reason))
+
+    def _sample(self, kernel: Kernel) -> Sample | Reason:
         sample = self._sampler.sample(kernel)
         if sample.saturated:
-            return self.refuse(kernel, Reason.SATURATED)
-        ruling = rule(self._model, sample.cube, sample.mask)
+            return Reason.SATURATED
+        return sample if sample.mask.any() else Reason.INCOMPLETE
+
+    def _part_by_part(self, kernel: Kernel, sample: Sample, ruling: Ruling) -> Ruling:
+        """In a large object, one bad kernel must not be averaged away among good ones."""
         usual_px = self._model.card.finding.usual_area_px
         if usual_px and kernel.place.area_px > LARGE * usual_px:
-            # One bad kernel must not be averaged away among good ones.
             for part in _parts(sample.mask, round(kernel.place.area_px / usual_px)):
                 if ruling.decision is Decision.ACCEPT:
                     cube = sample.cube * (part > 0)[..., None]
                     ruling = _worse(ruling, rule(self._model, cube, part))
-        return make_verdict(kernel.place, ruling, self._model.id, self._calibration_id)
+        return ruling
 
-    def refuse(self, kernel: Kernel, reason: Reason) -> Verdict:
-        """Rejects without asking the model."""
-        ruling = Ruling(Decision.REJECT, reason)
+    def _verdict(self, kernel: Kernel, ruling: Ruling) -> Verdict:
         return make_verdict(kernel.place, ruling, self._model.id, self._calibration_id)
 
 
 def rule(model: Model, cube: Floats, mask: Floats) -> Ruling:
-    """Asks the model about one kernel: alone, so that its neighbours cannot sway the rounding."""
+    """Asks the model about one kernel."""
     if not mask.any():
         return Ruling(Decision.REJECT, Reason.INCOMPLETE)
-    try:
-        outputs = model.run(cube[None], mask[None])
-    except ModelError:
-        return Ruling(Decision.REJECT, Reason.ERROR)
-    return decide(outputs.probabilities[0], float(outputs.novelty[0]), model.card)
+    return next(_rule_all(model, [(cube, mask)]))
+
+
+def _rule_all(model: Model, kernels: Sequence[Pair]) -> Iterator[Ruling]:
+    most = model.batch_sizes[-1]
+    for start in range(0, len(kernels), most):
+        batch = kernels[start : start + most]
+        try:
+            outputs = model.run_batch(batch)
+        except ModelError:
+            yield from [Ruling(Decision.REJECT, Reason.ERROR)] * len(batch)
+        else:
+            for row in range(len(batch)):
+                yield decide(outputs.probabilities[row], float(outputs.novelty[row]), model.card)
 
 
 def make_verdict(

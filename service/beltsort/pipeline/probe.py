@@ -19,12 +19,17 @@ def mask_wavelengths(camera_nm: Sequence[float]) -> tuple[float, ...]:
     return tuple(camera_nm[band] for band in np.unique(np.rint(bands).astype(int)))
 
 
+def nearest_bands(camera_nm: Sequence[float], wavelengths_nm: Sequence[float]) -> Ints:
+    """(wavelengths, bands): the camera's bands, nearest first."""
+    distance = np.abs(np.subtract.outer(wavelengths_nm, camera_nm))
+    return np.argsort(distance.round(3), axis=1, kind="stable")
+
+
 class Probe:
     """Gives each pixel's look: a channel for each wavelength, the mean of its two nearest bands."""
 
     def __init__(self, calibration: Calibration, wavelengths_nm: Sequence[float]) -> None:
-        distance = np.abs(np.subtract.outer(wavelengths_nm, calibration.wavelengths_nm))
-        nearest = np.argsort(distance.round(3), axis=1, kind="stable")
+        nearest = nearest_bands(calibration.wavelengths_nm, wavelengths_nm)
         self._bands = np.ascontiguousarray(nearest[:, :2])
         self._calibration = calibration
         self._detours = _plan_detours(calibration, nearest)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
-from beltsort.arrays import Floats, Lines, Mask
+from beltsort.arrays import Floats, Ints, Lines, Mask
 from beltsort.model.card import Sampling
 from beltsort.pipeline.calibration import Calibration, Repairs
 from beltsort.pipeline.kernel import Kernel
-from beltsort.pipeline.wavelengths import Resampler
+from beltsort.pipeline.wavelengths import Resampler, runs
 
 MAX_GLINT = 0.05
 """Saturated pixels are left out. With more than this share of them, the kernel was not seen."""
@@ -31,18 +32,20 @@ class Sampler:
         self, calibration: Calibration, wavelengths_nm: Sequence[float], sampling: Sampling
     ) -> None:
         self._calibration = calibration
-        self._resample = Resampler(calibration.wavelengths_nm, wavelengths_nm)
         self._bin_px = sampling.bin_px
-        # A repair may lean on bands beyond the model's.
-        bands, repairs = self._resample.bands, calibration.repairs
-        needed = (bands.start <= repairs.band) & (repairs.band < bands.stop)
-        self._repairs = Repairs._make(column[needed] for column in repairs)
-        self._first_band = int(repairs.below[needed].min(initial=bands.start))
-        self._stop_band = int(repairs.above[needed].max(initial=bands.stop - 1)) + 1
+        resample = Resampler(calibration.wavelengths_nm, wavelengths_nm)
+        self._live, repairs = _plan_repairs(calibration, resample.bands)
+        # Only the model's bands are read, and those that a repair leans on.
+        bands = np.unique(np.concatenate([resample.bands, repairs.below, repairs.above]))
+        self._bands, self._spans = bands, _spans(bands)
+        self._repairs = Repairs._make(
+            [repairs.sample, *(np.searchsorted(bands, own) for own in repairs[1:4]), repairs.weight]
+        )
+        self._resample = resample.among(bands)
 
     def sample(self, kernel: Kernel) -> Sample:
         place, calibration = kernel.place, self._calibration
-        pixels = _inside(kernel.mask) & calibration.live[place.first_sample : place.last_sample + 1]
+        pixels = _inside(kernel.mask) & self._live[place.first_sample : place.last_sample + 1]
         sums, glints = self._add_up(kernel, pixels)
         glint_px = np.count_nonzero(glints)
         saturated = glint_px > MAX_GLINT * np.count_nonzero(pixels)
@@ -50,10 +53,10 @@ class Sampler:
             pixels &= ~glints
             sums, _ = self._add_up(kernel, pixels)
         bins = len(sums), -(-pixels.shape[1] // self._bin_px)
-        cube = np.zeros((*bins, len(calibration.dark)), np.float32)
+        cube = np.zeros((*bins, len(self._bands)), np.float32)
         mask = np.zeros(bins, np.float32)
         _calibrate(
-            sums, pixels, place.first_sample, self._first_band, self._bin_px,
+            sums, pixels, place.first_sample, self._bands, self._bin_px,
             calibration.dark, calibration.gain, self._repairs, cube, mask,
         )  # fmt: skip
         return Sample(self._resample(cube), mask, bool(saturated))
@@ -64,15 +67,39 @@ class Sampler:
         Calibration is linear, so it can wait until the lines are added up.
         """
         place, (height, width) = kernel.place, pixels.shape
-        rows, bands = -(-height // self._bin_px), self._stop_band - self._first_band
-        sums = np.zeros((rows, bands, width), np.float32)
+        sums = np.zeros((-(-height // self._bin_px), len(self._bands), width), np.float32)
         glints = np.zeros_like(pixels)
         for first_line, lines in kernel.blocks:
             _add_lines(
-                lines, place.first_line - first_line, place.first_sample, self._first_band,
+                lines, place.first_line - first_line, place.first_sample, self._spans,
                 self._bin_px, pixels, self._calibration.ceiling, sums, glints,
             )  # fmt: skip
         return sums, glints
+
+
+def _plan_repairs(calibration: Calibration, bands: Ints) -> tuple[Mask, Repairs]:
+    """The samples that can be used in these bands, and the repairs that they need.
+
+    A bad element is not interpolated across a hole in the bands. That would draw a stripe, which
+    a model takes for a defect, so its sample is left out like a dead column.
+    """
+    repairs, run = calibration.repairs, runs(calibration.wavelengths_nm)
+    needed = np.isin(repairs.band, bands)
+    sound = (run[repairs.below] == run[repairs.band]) & (run[repairs.above] == run[repairs.band])
+    live = calibration.live.copy()
+    live[repairs.sample[needed & ~sound]] = False
+    return live, Repairs._make(column[needed & sound] for column in repairs)
+
+
+def _spans(bands: Ints) -> NDArray[np.uint64]:
+    """Rows of (start, stop, bands skipped before it) for each stretch of neighbouring bands.
+
+    Looking each band up in turn would make the pixel loop half as slow again.
+    """
+    skipped, starts, counts = np.unique(
+        bands - np.arange(len(bands)), return_index=True, return_counts=True
+    )
+    return np.stack([starts, starts + counts, skipped], axis=1).astype(np.uint64)
 
 
 def _inside(mask: Mask) -> Mask:
@@ -86,7 +113,7 @@ def _add_lines(
     lines: Lines,
     top: int,
     left: int,
-    first_band: int,
+    spans: NDArray[np.uint64],
     bin_px: int,
     pixels: Mask,
     ceiling: Floats,
@@ -95,14 +122,16 @@ def _add_lines(
 ) -> None:
     height, width = pixels.shape
     # Unsigned indices spare Numba its check for negative ones, and the loop then vectorises.
-    band_0, sample_0 = np.uint64(first_band), np.uint64(left)
+    sample_0 = np.uint64(left)
     for y in range(max(0, -top), min(height, len(lines) - top)):
         raw, wanted, glint, total = lines[top + y], pixels[y], glints[y], sums[y // bin_px]
-        for band in range(np.uint64(len(total))):
-            for x in range(np.uint64(width)):
-                value = np.float32(raw[band_0 + band, sample_0 + x])
-                total[band, x] += value if wanted[x] else np.float32(0)
-                glint[x] |= wanted[x] & (value >= ceiling[band_0 + band, sample_0 + x])
+        for i in range(len(spans)):
+            start, stop, skipped = spans[i, 0], spans[i, 1], spans[i, 2]
+            for band in range(start, stop):
+                for x in range(np.uint64(width)):
+                    value = np.float32(raw[skipped + band, sample_0 + x])
+                    total[band, x] += value if wanted[x] else np.float32(0)
+                    glint[x] |= wanted[x] & (value >= ceiling[skipped + band, sample_0 + x])
 
 
 @njit(cache=True)
@@ -110,7 +139,7 @@ def _calibrate(
     sums: Floats,
     pixels: Mask,
     left: int,
-    first_band: int,
+    bands: Ints,
     bin_px: int,
     dark: Floats,
     gain: Floats,
@@ -130,19 +159,19 @@ def _calibrate(
                 counts[x] += pixels[y, x]
             mask[row, x // bin_px] += counts[x]
         for band in range(len(total)):
-            offset = dark[first_band + band, left : left + width]
-            factor = gain[first_band + band, left : left + width]
+            offset = dark[bands[band], left : left + width]
+            factor = gain[bands[band], left : left + width]
             values = total[band]
             for x in range(width):
                 values[x] = (values[x] - counts[x] * offset[x]) * factor[x]
         for i in range(len(bad_sample)):
             x = bad_sample[i] - left
             if 0 <= x < width:
-                low, high = total[below[i] - first_band, x], total[above[i] - first_band, x]
-                total[bad_band[i] - first_band, x] = low + weight[i] * (high - low)
+                low, high = total[below[i], x], total[above[i], x]
+                total[bad_band[i], x] = low + weight[i] * (high - low)
         for x in range(width):
             if counts[x]:
-                spectrum = cube[row, x // bin_px, first_band:]
+                spectrum = cube[row, x // bin_px]
                 share = np.float32(1) / mask[row, x // bin_px]
                 for band in range(len(total)):
                     spectrum[band] += share * total[band, x]

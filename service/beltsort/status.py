@@ -21,11 +21,22 @@ class Mode(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class SimulatorScore:
+    """What the simulated valves really blew off, judged against the simulator's truth."""
+
+    bad: int = 0
+    bad_ejected: int = 0
+    good: int = 0
+    good_ejected: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AcquisitionStatus:
     source: str | None = None
     lines_sent: int = 0
     lines_dropped: int = 0
     """Exposed but not sent, because the inspector was not taking them."""
+    score: SimulatorScore | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,16 +78,6 @@ class InspectorStatus:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class SimulatorScore:
-    """What the simulated valves really blew off, judged against the simulator's truth."""
-
-    bad: int = 0
-    bad_ejected: int = 0
-    good: int = 0
-    good_ejected: int = 0
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class EjectorStatus:
     actuator: str | None = None
     fired: int = 0
@@ -85,7 +86,6 @@ class EjectorStatus:
     """Rejects on their way to the nozzles now."""
     realtime: bool = False
     """Whether the system granted real-time priority."""
-    score: SimulatorScore | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,6 +8,9 @@ import typer
 from beltsort.errors import BeltsortError
 
 COMMANDS = [
+    "demo",
+    "serve",
+    "acquire",
     "inspect",
     "simulate",
     "train",

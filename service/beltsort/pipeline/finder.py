@@ -34,10 +34,12 @@ class Finder:
         max_lines = max(1, min(max_lines, MAX_OPEN_VALUES // calibration.dark.size))
         self._tracker = Tracker(len(calibration.live), max_lines)
         self._window = Window(len(calibration.live), max_lines + STEP_LINES)
+        self.first_line: int | None = None
+        """The first that it was given; it accounts for none before."""
         self._belt: Belt | None = None
         self._held: list[Block] = []
         self._held_lines = 0
-        self._next_line: int | None = None
+        self._next_line = 0
 
     @property
     def belt_known(self) -> bool:
@@ -50,14 +52,14 @@ class Finder:
     @property
     def judged_line(self) -> int:
         """Every line before this one has been handed out, as kernels or as unseen."""
-        if self._held:
-            return self._held[0].first_line if self._next_line is None else self._next_line
         first_open = self._tracker.first_open_line
-        return (self._next_line or 0) if first_open is None else first_open
+        return self._next_line if first_open is None else first_open
 
     def push(self, first_line: int, lines: Lines) -> Found:
         """Takes the next lines, by reference. A jump in `first_line` is a gap."""
         found = Found([], [])
+        if self.first_line is None:
+            self.first_line = self._next_line = first_line
         lines = lines.view()
         lines.flags.writeable = False  # Numba would compile writable arrays a second time.
         while len(lines):
@@ -98,7 +100,7 @@ class Finder:
         self._held, self._held_lines = [], 0
 
     def _inspect(self, belt: Belt, block: Block, found: Found) -> None:
-        if self._next_line is not None and block.first_line > self._next_line:
+        if block.first_line > self._next_line:
             self._break_off(found)
             found.unseen.append(range(self._next_line, block.first_line))
             self._window.mark_unseen(block.first_line - 1)
@@ -108,14 +110,12 @@ class Finder:
         self._next_line = block.stop_line
         if closed := self._tracker.advance(block.first_line, contrast):
             self._hand_out(closed, found)
-        first_open = self._tracker.first_open_line
-        self._window.release(block.stop_line if first_open is None else first_open)
+        self._window.release(self.judged_line)
 
     def _break_off(self, found: Found) -> None:
-        if self._next_line is not None:
-            self._window.mark_unseen(self._next_line)
-            self._hand_out(self._tracker.close(), found)
-            self._window.mark_unseen(self._next_line - 1)
+        self._window.mark_unseen(self._next_line)
+        self._hand_out(self._tracker.close(), found)
+        self._window.mark_unseen(self._next_line - 1)
 
     def _hand_out(self, clusters: list[Cluster], found: Found) -> None:
         for cluster in clusters:
@@ -124,7 +124,7 @@ class Finder:
 
 def warm_up() -> None:
     """Compiles the pixel loops by sampling two touching discs, so that no real kernel waits."""
-    wavelengths_nm = tuple(range(1000, 1080, 10))
+    wavelengths_nm = tuple(map(float, range(1000, 1080, 10)))
     dark = np.zeros((len(wavelengths_nm), 48), np.float32)
     calibration = Calibration(dark, dark + 1000, wavelengths_nm, 4095)
     line, sample = np.ogrid[:32, :48]

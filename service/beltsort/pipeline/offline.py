@@ -90,7 +90,7 @@ def _find(
 def _feed(finder: Finder, capture: Capture) -> Iterator[Found]:
     """A line that holds only missing values is left out, which makes it a gap."""
     for first_line, lines in zip(count(0, STEP_LINES), capture.blocks(STEP_LINES)):
-        missing = np.isinf(lines[:, lines.shape[1] // 2]).all(axis=1)
+        missing = np.asarray(np.isinf(lines[:, lines.shape[1] // 2]).all(axis=1))
         missing[missing] = np.isinf(lines[missing]).all(axis=(1, 2))
         edges = np.flatnonzero(np.diff(missing, prepend=True, append=True)).tolist()
         for start, stop in zip(edges[::2], edges[1::2], strict=True):

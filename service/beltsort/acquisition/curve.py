@@ -1,0 +1,40 @@
+"""CURVE keys: a folder with the certificates `daemon` and `sender`, and any other senders'."""
+
+from pathlib import Path
+
+import zmq
+from zmq.auth.certs import load_certificate
+
+from beltsort.errors import ConfigError
+
+
+def guard(socket: zmq.Socket[bytes], keys: Path) -> None:
+    """Admits only senders whose public key is in the folder."""
+    from zmq.auth.thread import ThreadAuthenticator  # Brings asyncio, which few lines need.
+
+    socket.curve_publickey, socket.curve_secretkey = _pair(keys / "daemon.key_secret")
+    socket.curve_server = True
+    authenticator = ThreadAuthenticator(socket.context)
+    authenticator.start()
+    authenticator.configure_curve(location=keys)
+
+
+def present(socket: zmq.Socket[bytes], keys: Path) -> None:
+    socket.curve_publickey, socket.curve_secretkey = _pair(keys / "sender.key_secret")
+    socket.curve_serverkey = _load(keys / "daemon.key")[0]
+
+
+def _pair(path: Path) -> tuple[bytes, bytes]:
+    public, secret = _load(path)
+    if secret is None:
+        raise ConfigError(f"{path} holds no secret key; copy the original certificate there")
+    return public, secret
+
+
+def _load(path: Path) -> tuple[bytes, bytes | None]:
+    try:
+        return load_certificate(path)
+    except (OSError, ValueError) as error:
+        raise ConfigError(
+            f"{path} is no CURVE certificate ({error}); make it with zmq.auth.create_certificates"
+        ) from None

@@ -1,0 +1,8 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+ConfigFile = Annotated[Path, Option("--config", metavar="FILE", help="The line's TOML file.")]

@@ -1,0 +1,256 @@
+"""The line's settings: a TOML file, overridden by `BELTSORT_SECTION_KEY` variables."""
+
+import ipaddress
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PositiveFloat,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from beltsort.errors import ConfigError
+
+MAX_FILE_BYTES = 1 << 20
+UNHURRIED_BUDGET_S = 2.0
+"""With no valves to meet, a line may be this old before it is lost."""
+
+_ENDPOINT = re.compile(r"ipc://.+|tcp://(?P<host>.+):(?P<port>\d{1,5})")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return (Path(info.context or ".") / path.expanduser()).absolute()
+
+
+Place = Annotated[Path, AfterValidator(_beside_the_file)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
+
+
+class LineSettings(_Section):
+    name: str = Field(min_length=1)
+    state_dir: Place
+    belt_speed_mm_s: float = Field(ge=0.1, le=100_000)
+    field_of_view_mm: PositiveFloat
+    max_object_mm: PositiveFloat = 100
+    max_unseen_s: float = Field(2, ge=0, le=60)
+    reference_hours: float = Field(8, gt=0, le=100_000)
+
+
+class _Source(_Section):
+    endpoint: str | None = None
+    keys: Place | None = None
+    """The folder of CURVE certificates."""
+
+    @property
+    def local(self) -> bool:
+        """Whether only this machine can send, so that the sender's clock is the daemon's."""
+        parts = _ENDPOINT.fullmatch(self.endpoint or "")
+        return not (parts and parts["host"]) or is_loopback(parts["host"])
+
+    @model_validator(mode="after")
+    def _endpoint_is_safe(self) -> Self:
+        if self.endpoint is not None:
+            parts = _ENDPOINT.fullmatch(self.endpoint)
+            if not parts or not 0 < int(parts["port"] or 1) < 65536:
+                raise ValueError("`endpoint` must be tcp://HOST:PORT or ipc://PATH")
+        if not self.local and self.keys is None:
+            raise ValueError(
+                f"`endpoint` {self.endpoint} is beyond loopback, where anyone could send lines; "
+                "name a folder of CURVE keys as `keys`, or use 127.0.0.1"
+            )
+        return self
+
+
+class ExternalSource(_Source):
+    kind: Literal["external"] = "external"
+
+
+class ReplaySource(_Source):
+    kind: Literal["replay"] = "replay"
+    path: Place
+    white: Place | None = None
+    dark: Place | None = None
+    line_rate_hz: float | None = Field(None, ge=0.1, le=1e6)
+    loop: bool = False
+
+
+class SimulatorSource(_Source):
+    """What is left out is as in the reference load."""
+
+    kind: Literal["simulator"] = "simulator"
+    line_rate_hz: float | None = Field(None, ge=0.1, le=1e6)
+    lines: int | None = Field(None, ge=1)
+    camera: str | None = None
+    product: str | None = None
+    belt: str | None = None
+    seed: int | None = None
+    load: float | None = None
+    touching_rate: float | None = None
+    defect_rate: float | None = None
+    foreign_rate: float | None = None
+
+
+class ModelSettings(_Section):
+    path: Place | None = None
+    provider: Literal["auto", "cpu", "cuda"] = "auto"
+
+
+class NoActuator(_Section):
+    kind: Literal["none"] = "none"
+
+
+class Valves(_Section):
+    """Where the manifold is. Every actuator but `none` has one."""
+
+    valves: int = Field(ge=1, le=1024)
+    distance_mm: PositiveFloat
+    valve_delay_ms: float = Field(0, ge=0)
+    margin_ms: float = Field(0, ge=0)
+    min_pulse_ms: PositiveFloat = 1
+    first_valve_mm: float = 0
+    pitch_mm: PositiveFloat | None = None
+    reversed: bool = False
+
+
+class SimulatorActuator(Valves):
+    kind: Literal["simulator"] = "simulator"
+    valves: int = Field(64, ge=1, le=1024)
+    distance_mm: PositiveFloat = 150
+
+
+class ModbusActuator(Valves):
+    kind: Literal["modbus"] = "modbus"
+    host: str = Field(min_length=1)
+    port: int = Field(502, ge=1, le=65535)
+    unit_id: int = Field(1, ge=0, le=255)
+    first_coil: int = Field(0, ge=0, le=65535 - 1026)
+    timeout_ms: float = Field(250, ge=1, le=500)
+
+
+class PythonActuator(Valves):
+    kind: Literal["python"] = "python"
+    path: Place
+    factory: str = "Actuator"
+    options: dict[str, JsonValue] = {}
+
+
+class ApiSettings(_Section):
+    host: str = Field("127.0.0.1", min_length=1)
+    port: int = Field(8000, ge=0, le=65535)
+
+
+class Config(_Section):
+    line: LineSettings
+    source: ExternalSource | ReplaySource | SimulatorSource = Field(discriminator="kind")
+    model: ModelSettings = ModelSettings()
+    actuator: NoActuator | SimulatorActuator | ModbusActuator | PythonActuator = Field(
+        NoActuator(), discriminator="kind"
+    )
+    api: ApiSettings = ApiSettings()
+
+    @property
+    def valves(self) -> Valves | None:
+        return self.actuator if isinstance(self.actuator, Valves) else None
+
+    @property
+    def budget_s(self) -> float:
+        """From a line's exposure to the last moment at which its valves can be commanded."""
+        if not (valves := self.valves):
+            return UNHURRIED_BUDGET_S
+        travel_s = valves.distance_mm / self.line.belt_speed_mm_s
+        return travel_s - (valves.valve_delay_ms + valves.margin_ms) / 1000
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        if self.budget_s <= 0:
+            raise ValueError(
+                "the belt covers `actuator.distance_mm` before a valve can open; check it, "
+                "`actuator.valve_delay_ms`, `actuator.margin_ms` and `line.belt_speed_mm_s`"
+            )
+        if self.actuator.kind == "simulator" and self.source.kind != "simulator":
+            raise ValueError(
+                "the `simulator` actuator scores against the simulator's truth, so it needs "
+                "`source.kind` to be `simulator`; otherwise choose `none`"
+            )
+        return self
+
+
+def load_config(path: Path, environment: Mapping[str, str] = os.environ) -> Config:
+    settings = _read(path)
+    overridden = _override(settings, environment)
+    try:
+        return Config.model_validate(settings, context=path.parent)
+    except ValidationError as error:
+        complaints = "; ".join(_complaint(found, overridden) for found in error.errors()[:5])
+        raise ConfigError(f"{path}: {complaints}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise ConfigError(f"{path} is larger than 1 MB, so it is no config; name the TOML file")
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read ({error.strerror}); check the path") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid TOML ({error}); mend that line") from None
+
+
+def _override(settings: dict[str, Any], environment: Mapping[str, str]) -> dict[str, str]:
+    """Applies the variables that name a section, and says which one set each key."""
+    overridden = {}
+    for variable, value in environment.items():
+        parts = re.fullmatch(r"beltsort_([a-z]+)__?(.+)", variable.lower())
+        if parts and parts[1] in Config.model_fields:
+            section = settings.setdefault(parts[1], {})
+            if isinstance(section, dict):
+                section[parts[2]] = value
+                overridden[f"{parts[1]}.{parts[2]}"] = variable
+    return overridden
+
+
+def _complaint(found: Mapping[str, Any], overridden: dict[str, str]) -> str:
+    where = [str(part) for part in found["loc"]]
+    if where and where[0] in ("source", "actuator"):
+        del where[1:2]  # Pydantic puts the section's kind here.
+    key = ".".join(where)
+    subject = f"`{key}` (set by {overridden[key]})" if key in overridden else f"`{key}`"
+    match found["type"]:
+        case "extra_forbidden":
+            return f"{subject} is not a setting: remove it, or mend its spelling"
+        case "missing":
+            return f"{subject} is missing: add it"
+        case "union_tag_not_found":
+            return f"`{key}.kind` is missing: add it"
+        case "union_tag_invalid":
+            tag, kinds = found["ctx"]["tag"], found["ctx"]["expected_tags"]
+            return f"`{key}.kind` is {tag!r}: choose from {kinds}"
+    message: str = found["msg"].removeprefix("Value error, ")
+    return f"{subject}: {message}" if key else message

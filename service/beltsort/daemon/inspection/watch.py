@@ -1,0 +1,158 @@
+"""Inspects one stream: its references, its lines, and what is shed when time runs short."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from beltsort.acquisition.references import References
+from beltsort.acquisition.source import Exposed
+from beltsort.acquisition.streams import Stream
+from beltsort.config import Config
+from beltsort.daemon.inspection.ledger import Ledger
+from beltsort.daemon.inspection.timeline import Timeline
+from beltsort.ejection.report import Sighting, Stamp
+from beltsort.errors import ModelError, WireError
+from beltsort.model.session import Model
+from beltsort.pipeline.finder import Finder, Found
+from beltsort.pipeline.judge import Judge
+from beltsort.pipeline.kernel import Kernel
+from beltsort.verdict import Reason
+from beltsort.wire import Counts
+
+# Ages, as shares of the time from the scan line to the valves.
+OVERLOAD, STALE = 0.5, 0.75
+"""Past the first, kernels are rejected unasked; past the second, lines are not even looked at."""
+BREAK_NS = 250_000_000
+"""Lines with a pause this long between them are not one picture."""
+AHEAD_NS = 60_000_000_000
+
+
+class Watch:
+    def __init__(
+        self,
+        stream: Stream,
+        config: Config,
+        model: Model | None,
+        ledger: Ledger,
+        now_ns: Callable[[], int],
+    ) -> None:
+        self.stream = stream
+        self._line, self._budget_ns = config.line, config.budget_s * 1e9
+        self._model, self._ledger, self._now_ns = model, ledger, now_ns
+        path, max_age_ns = (
+            config.line.state_dir / "references.npz",
+            config.line.reference_hours * 3.6e12,
+        )
+        self.references = References(path, stream.camera, max_age_ns, now_ns())
+        self._timeline: Timeline | None = None
+        self._pipeline: tuple[Finder, Judge] | None = None
+        self._misfit: str | None = None
+        self._shedding = False
+        self._recalibrate()
+
+    @property
+    def mark(self) -> Stamp | None:
+        """No kernel so far reaches beyond this."""
+        return self._timeline.stamp(self._timeline.next_line) if self._timeline else None
+
+    def faults(self) -> list[str]:
+        """Why lines are not being judged."""
+        if self.stream.ended:
+            return ["the camera's stream has ended"]
+        if fault := self._obstacle():
+            return [fault]
+        if self.stream.stalled(self._now_ns()):
+            return ["the camera is sending no lines"]
+        known = not self._pipeline or self._pipeline[0].belt_known
+        return [] if known else ["the belt's look has not been learned yet; it must show"]
+
+    def take_reference(self, kind: str, lines: Counts) -> None:
+        before = self.references.calibration
+        refusal = self.references.offer(kind, lines, self._now_ns())
+        if self.references.calibration is not before:
+            self._recalibrate()
+        elif refusal:
+            raise WireError(refusal)
+
+    def take_lines(self, exposed: Exposed) -> None:
+        first, period_ns = Stamp(exposed.first_line, exposed.t_ns), self.stream.camera.period_ns
+        if first.t_ns > self._now_ns() + AHEAD_NS:
+            raise WireError("`t_ns` lies in the future; send the monotonic clock, not the date")
+        timeline = self._timeline = self._timeline or Timeline(first, period_ns)
+        timeline.period_ns = period_ns
+        if timeline.add(first, len(exposed.lines)) > BREAK_NS + 2 * period_ns:
+            self._break_off()
+        # Once behind, catch up properly: kernels need unbroken runs of lines.
+        self._shedding = self._age() > (OVERLOAD / 2 if self._shedding else STALE)
+        if not self._pipeline or self._shedding or self._obstacle():
+            self.finish()
+            return
+        finder, judge = self._pipeline
+        self._settle(finder.push(exposed.first_line, exposed.lines), finder, judge)
+
+    def wait(self) -> None:
+        """With no lines coming, open kernels are rejected while they can still be hit."""
+        if self._pipeline and self._pipeline[0].belt_known and self._age() > OVERLOAD:
+            self._break_off()
+
+    def finish(self, exposures: int = 0) -> None:
+        """Accounts for every line so far, and for any of the `exposures` that never came."""
+        self._break_off()
+        if timeline := self._timeline:
+            self._ledger.add_spans(timeline.advance(max(timeline.next_line, exposures), False))
+
+    def _obstacle(self) -> str | None:
+        if not self.stream.clock.settled:
+            return "the sender's clock has not settled"
+        return self._misfit or self.references.fault(self._now_ns())
+
+    def _age(self) -> float:
+        """Of the newest line."""
+        return (self._now_ns() - mark.t_ns) / self._budget_ns if (mark := self.mark) else 0
+
+    def _recalibrate(self) -> None:
+        self.finish()
+        model, calibration, camera = self._model, self.references.calibration, self.stream.camera
+        if model and model.card.simulated and not camera.simulated:
+            self._misfit = (
+                f"model {model.id} knows only simulated kernels, and this stream is real; "
+                "train a model on your own product"
+            )
+        elif model and calibration:
+            max_lines = self._line.max_object_mm / self._line.belt_speed_mm_s * camera.line_rate_hz
+            finder = Finder(calibration, model.card.finding, round(max_lines))
+            try:
+                self._pipeline = finder, Judge(model, calibration)
+            except ModelError as error:
+                self._misfit = str(error)
+
+    def _break_off(self) -> None:
+        if self._pipeline:
+            finder, judge = self._pipeline
+            self._settle(finder.finish(), finder, judge)
+
+    def _settle(self, found: Found, finder: Finder, judge: Judge) -> None:
+        """Verdicts first: belt counts as judged only once its rejects are on their way."""
+        if not (timeline := self._timeline):
+            return
+        for kernel in found.kernels:
+            self._ledger.add_sighting(self._sight(kernel, judge, timeline))
+        if finder.first_line is None:
+            return
+        self._ledger.add_spans(timeline.advance(finder.first_line, judged=False))
+        for unseen in found.unseen:
+            self._ledger.add_spans(timeline.advance(unseen.start, judged=True))
+            self._ledger.add_spans(timeline.advance(unseen.stop, judged=False))
+        self._ledger.add_spans(timeline.advance(finder.judged_line, judged=True))
+
+    def _sight(self, kernel: Kernel, judge: Judge, timeline: Timeline) -> Sighting:
+        in_time = kernel.flaw or self._age() <= OVERLOAD
+        verdict = judge.judge(kernel) if in_time else judge.refuse(kernel, Reason.OVERLOAD)
+        latency_ms = (self._now_ns() - timeline.stamp(kernel.closed_line).t_ns) / 1e6
+        verdict = replace(
+            verdict,
+            time=datetime.now(UTC),
+            stream=self.stream.id,
+            latency_ms=round(max(latency_ms, 0), 3),
+        )
+        return Sighting(verdict, *map(timeline.stamp, (verdict.first_line, verdict.last_line)))

@@ -1,0 +1,1 @@
+"""One module for each process, with a `run` that the supervisor starts."""

@@ -1,0 +1,68 @@
+"""A line's private folder in memory, where its processes keep their sockets and snapshots."""
+
+import hashlib
+import os
+import pickle
+import stat
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from beltsort.config import Config
+from beltsort.errors import ConfigError
+
+
+class Role(StrEnum):
+    """The five processes, in the order in which they stop: each drains into the next."""
+
+    ACQUISITION = "acquisition"
+    INSPECTOR = "inspector"
+    EJECTOR = "ejector"
+    RECORDER = "recorder"
+    API = "api"
+
+
+class Snapshot(NamedTuple):
+    """A process's status, and its heartbeat."""
+
+    t_ns: int
+    pid: int
+    status: Any
+
+    @property
+    def age_s(self) -> float:
+        return (time.monotonic_ns() - self.t_ns) / 1e9
+
+
+class RunDir:
+    """In shared memory, so that a full disk stops no heartbeat. Only this user can enter it,
+    which is what makes it safe to pass pickles through."""
+
+    def __init__(self, config: Config) -> None:
+        name = hashlib.sha256(bytes(config.line.state_dir.resolve())).hexdigest()[:16]
+        self.path = Path("/dev/shm") / f"beltsort-{os.getuid()}-{name}"
+        self.path.mkdir(0o700, exist_ok=True)
+        found = self.path.lstat()
+        if found.st_uid != os.getuid() or found.st_mode != stat.S_IFDIR | 0o700:
+            raise ConfigError(f"{self.path} is not this user's private folder; remove it")
+        self.lines_endpoint = config.source.endpoint or self.endpoint("lines")
+
+    def endpoint(self, name: str) -> str:
+        return f"ipc://{self.path}/{name}"
+
+    def publish(self, role: Role, status: object) -> None:
+        draft = self.path / f"{role}.draft"
+        draft.write_bytes(pickle.dumps(Snapshot(time.monotonic_ns(), os.getpid(), status)))
+        draft.replace(self.path / f"{role}.status")
+
+    def snapshot(self, role: Role) -> Snapshot | None:
+        try:
+            snapshot: Snapshot = pickle.loads((self.path / f"{role}.status").read_bytes())
+        except FileNotFoundError:
+            return None
+        return snapshot
+
+    def forget_snapshots(self) -> None:
+        for path in self.path.glob("*.status"):
+            path.unlink()

@@ -1,0 +1,58 @@
+"""The running line from outside: its processes' snapshots put together, and its mode switch."""
+
+import threading
+import time
+from dataclasses import replace
+from typing import TypeVar
+
+from beltsort.config import Config
+from beltsort.daemon.mode import store_mode, stored_mode
+from beltsort.daemon.post import Post
+from beltsort.daemon.rundir import Role, RunDir
+from beltsort.errors import BeltsortError
+from beltsort.status import AcquisitionStatus, InspectorStatus, LineStatus, Mode, RecorderStatus
+
+EJECTOR_SILENT_S = 0.75
+CONFIRM_S = 2
+
+Status = TypeVar("Status")
+
+
+class LineView:
+    def __init__(self, config: Config, run_dir: RunDir, post: Post) -> None:
+        self._config, self._run_dir, self._post = config, run_dir, post
+        self._switching = threading.Lock()
+
+    def status(self) -> LineStatus:
+        return replace(
+            self._ejectors_view(),
+            acquisition=self._latest(Role.ACQUISITION, AcquisitionStatus),
+            inspector=self._latest(Role.INSPECTOR, InspectorStatus),
+            recorder=self._latest(Role.RECORDER, RecorderStatus),
+        )
+
+    def set_mode(self, mode: Mode) -> None:
+        """The ejector hears first, so that a slow or full disk cannot hold up a stop."""
+        with self._switching:
+            self._post.send(Role.EJECTOR, mode)
+            store_mode(self._config, mode)
+            until_s = time.monotonic() + CONFIRM_S
+            while self._ejectors_view().mode is not mode:
+                if time.monotonic() > until_s:
+                    raise BeltsortError("the ejector does not answer; it will restart in that mode")
+                time.sleep(0.005)
+
+    def _ejectors_view(self) -> LineStatus:
+        """It owns `ready` and the mode."""
+        snapshot = self._run_dir.snapshot(Role.EJECTOR)
+        down = ("the ejector is not running",)
+        if not snapshot or not isinstance(snapshot.status, LineStatus):
+            mode = stored_mode(self._config)
+            return LineStatus(name=self._config.line.name, ready=False, reasons=down, mode=mode)
+        if snapshot.age_s > EJECTOR_SILENT_S:
+            return replace(snapshot.status, ready=False, reasons=down)
+        return snapshot.status
+
+    def _latest(self, role: Role, kind: type[Status]) -> Status:
+        snapshot = self._run_dir.snapshot(role)
+        return snapshot.status if snapshot and isinstance(snapshot.status, kind) else kind()

@@ -1,0 +1,68 @@
+"""A network as a method's encoder and head."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from sklearn.linear_model import LogisticRegression
+
+from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort_training.methods.heads import LinearHead
+from beltsort_training.methods.inception.checkpoint import Checkpoint
+from beltsort_training.methods.inception.folding import folded_graph
+from beltsort_training.methods.inception.networks import Network
+from beltsort_training.methods.inception.preparation import Preparation
+from beltsort_training.methods.inception.recipe import Recipe, Run, embed
+from beltsort_training.methods.inception.sizes import Design
+from beltsort_training.methods.method import Rows
+from beltsort_training.progress import Track
+
+
+@dataclass(frozen=True, slots=True)
+class NetworkEncoder:
+    prepare: Preparation
+    network: Network
+
+    def embed(self, examples: Sequence[Example]) -> Doubles:
+        return embed(self.network, self.prepare, examples).cpu().numpy().astype(float)
+
+    def graphs(self) -> list[onnx.ModelProto]:
+        return [self.prepare.graph, folded_graph(self.network.cpu().eval(), *self.prepare.size)]
+
+
+@dataclass(frozen=True, slots=True)
+class Trainer:
+    design: Design
+    components: int | None = None
+    """How many principal components the network reads, in place of the bands themselves."""
+    recipe: Recipe = field(default_factory=Recipe)
+    checkpoints: Path | None = None
+
+    def untrained(self, data: Dataset, seed: int) -> NetworkEncoder:
+        prepare = Preparation(data, self.components, self.design.image)
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            network = Network(self.design.plan, self.design.width, prepare.depth, len(data.classes))
+        return NetworkEncoder(prepare, network)
+
+    def __call__(self, data: Dataset, seed: int, track: Track) -> NetworkEncoder:
+        encoder = self.untrained(data, seed)
+        settings = str(encoder.network), self.design.image, self.components, seed
+        checkpoint = Checkpoint(self.checkpoints, data, settings) if self.checkpoints else None
+        Run(encoder.network, encoder.prepare, data, self.recipe, seed).train(checkpoint, track)
+        return encoder
+
+
+def fit_softmax(rows: Rows) -> LinearHead:
+    """The network's last layer, fitted afresh, so that `examples.npz` is enough to refit it."""
+    centre = rows.embeddings.mean(axis=0)
+    spread = np.linalg.norm(rows.embeddings.std(axis=0)) + 1e-9
+    model = LogisticRegression(class_weight="balanced", max_iter=1000)
+    model.fit((rows.embeddings - centre) / spread, rows.targets)
+    slopes, offsets = model.coef_.T / spread, model.intercept_
+    if len(offsets) == 1:  # With two classes, it scores only the second.
+        slopes, offsets = np.pad(slopes, [(0, 0), (1, 0)]), np.pad(offsets, (1, 0))
+    return LinearHead(centre, slopes, offsets)

@@ -25,6 +25,7 @@ from beltsort.errors import ConfigError
 MAX_FILE_BYTES = 1 << 20
 UNHURRIED_BUDGET_S = 2.0
 """With no valves to meet, a line may be this old before it is lost."""
+USUAL_KERNELS_PER_LINE = 0.15
 
 _ENDPOINT = re.compile(r"ipc://.+|tcp://(?P<host>.+):(?P<port>\d{1,5})")
 
@@ -57,6 +58,11 @@ class LineSettings(_Section):
     max_object_mm: PositiveFloat = 100
     max_unseen_s: float = Field(2, ge=0, le=60)
     reference_hours: float = Field(8, gt=0, le=100_000)
+    kernels_per_s: PositiveFloat | None = None
+    """The most that the feeder gives. A model too slow for it leaves the line not ready."""
+
+    def load_per_s(self, line_rate_hz: float) -> float:
+        return self.kernels_per_s or USUAL_KERNELS_PER_LINE * line_rate_hz
 
 
 class _Source(_Section):
@@ -113,6 +119,31 @@ class SimulatorSource(_Source):
     foreign_rate: float | None = None
 
 
+class GenicamSource(_Source):
+    kind: Literal["genicam"] = "genicam"
+    address: ipaddress.IPv4Address
+    header: Place
+    """An ENVI header from this camera, for its wavelengths."""
+    exposure_ms: PositiveFloat
+    line_rate_hz: float = Field(ge=0.1, le=1e6)
+    """With a trigger, the rate at the belt's usual speed."""
+    trigger: str | None = Field(None, min_length=1)
+    pixel_format: Literal["Mono12Packed", "Mono12", "Mono16"] = "Mono12Packed"
+    full_scale: int | None = Field(None, gt=1, le=65535)
+    packet_bytes: int | None = Field(None, ge=576, le=16384)
+    features: dict[str, bool | int | float | str] = {}
+
+    @model_validator(mode="after")
+    def _suits_a_camera(self) -> Self:
+        if self.exposure_ms * self.line_rate_hz > 1000:
+            raise ValueError("`exposure_ms` is longer than a line; lower it or `line_rate_hz`")
+        if self.pixel_format == "Mono16" and self.full_scale is None:
+            raise ValueError("Mono16 needs `full_scale`, the count at which the sensor saturates")
+        if self.pixel_format != "Mono16" and (self.full_scale or 0) > 4095:
+            raise ValueError("12 bits never pass 4095; lower `full_scale`, or leave it out")
+        return self
+
+
 class ModelSettings(_Section):
     path: Place | None = None
     provider: Literal["auto", "cpu", "cuda"] = "auto"
@@ -164,7 +195,9 @@ class ApiSettings(_Section):
 
 class Config(_Section):
     line: LineSettings
-    source: ExternalSource | ReplaySource | SimulatorSource = Field(discriminator="kind")
+    source: ExternalSource | GenicamSource | ReplaySource | SimulatorSource = Field(
+        discriminator="kind"
+    )
     model: ModelSettings = ModelSettings()
     actuator: NoActuator | SimulatorActuator | ModbusActuator | PythonActuator = Field(
         NoActuator(), discriminator="kind"

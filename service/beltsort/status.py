@@ -35,7 +35,9 @@ class AcquisitionStatus:
     source: str | None = None
     lines_sent: int = 0
     lines_dropped: int = 0
-    """Exposed but not sent, because the inspector was not taking them."""
+    """Exposed but not sent: they came broken, or the inspector was not taking them."""
+    fault: str | None = None
+    """Why there is no connection to the camera."""
     score: SimulatorScore | None = None
 
 

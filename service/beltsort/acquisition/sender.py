@@ -70,11 +70,13 @@ class Sender:
     def _greet(self) -> None:
         """References go with every hello, for a daemon that has started since the last."""
         now_ns = time.monotonic_ns()
-        dark, white = self._references
         self._send(wire.Hello(v=1, stream=self.stream, t_ns=now_ns, **dict(self._source.camera)))
+        self._hello_due_ns = now_ns + HELLO_EVERY_NS
+        if self._references is None:
+            return
+        dark, white = self._references
         self._send(wire.Reference(v=1, stream=self.stream, type="dark", lines=len(dark)), dark)
         self._send(wire.Reference(v=1, stream=self.stream, type="white", lines=len(white)), white)
-        self._hello_due_ns = now_ns + HELLO_EVERY_NS
 
     def _wait_for_room(self) -> bool:
         while not self._socket.poll(round(PATIENCE_S * 1000), zmq.POLLOUT):

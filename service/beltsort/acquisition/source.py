@@ -26,8 +26,8 @@ class Source(Protocol):
     live: bool
     """Whether lines that the daemon is not taking are dropped, rather than waited with."""
 
-    def references(self) -> tuple[Counts, Counts]:
-        """Dark and white lines."""
+    def references(self) -> tuple[Counts, Counts] | None:
+        """Dark and white lines, or None from a real camera, which has none of its own."""
 
     def exposures(self) -> Iterator[Exposed | None]:
         """Lines as they are exposed, and None at least every `PATIENCE_S` while there are none."""

@@ -11,10 +11,11 @@ from beltsort.ejection.actuator import Actuator, Outputs, Unwired
 from beltsort.errors import ConfigError
 
 if TYPE_CHECKING:
+    from beltsort.acquisition.feed import Reconnecting
     from beltsort.acquisition.source import Source
 
 
-def open_source(config: Config) -> "Source":
+def open_source(config: Config) -> "Source | Reconnecting":
     settings = config.source
     if settings.kind == "simulator":
         from beltsort.simulator.source import Simulator
@@ -24,6 +25,10 @@ def open_source(config: Config) -> "Source":
         from beltsort.acquisition.replay import Replay
 
         return Replay(settings)
+    if settings.kind == "genicam":
+        from beltsort.acquisition.genicam.link import Link
+
+        return Link(settings)
     raise ConfigError("an `external` source is another program's to run; change `source.kind`")
 
 

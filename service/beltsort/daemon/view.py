@@ -24,9 +24,12 @@ class LineView:
         self._switching = threading.Lock()
 
     def status(self) -> LineStatus:
+        line, acquisition = self._ejectors_view(), self._latest(Role.ACQUISITION, AcquisitionStatus)
+        if acquisition.fault and not line.ready:
+            line = replace(line, reasons=(acquisition.fault, *line.reasons))
         return replace(
-            self._ejectors_view(),
-            acquisition=self._latest(Role.ACQUISITION, AcquisitionStatus),
+            line,
+            acquisition=acquisition,
             inspector=self._latest(Role.INSPECTOR, InspectorStatus),
             recorder=self._latest(Role.RECORDER, RecorderStatus),
         )

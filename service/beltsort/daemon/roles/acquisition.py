@@ -1,6 +1,6 @@
 """Sends the source's lines. With simulated valves, it also scores what they blow off."""
 
-from beltsort.acquisition.sender import Sender
+from beltsort.acquisition.feed import Feed
 from beltsort.daemon.parts import Switched, open_source
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.status import AcquisitionStatus
@@ -20,8 +20,9 @@ def run(process: Process) -> None:
     def status() -> AcquisitionStatus:
         return AcquisitionStatus(
             source=config.source.kind,
-            lines_sent=sender.lines_sent,
-            lines_dropped=sender.lines_dropped,
+            lines_sent=feed.lines_sent,
+            lines_dropped=feed.lines_dropped,
+            fault=feed.fault,
             score=manifold.score if manifold else None,
         )
 
@@ -32,8 +33,8 @@ def run(process: Process) -> None:
         process.beat(status)
         return process.running
 
-    sender = Sender(source, process.run_dir.lines_endpoint, config.source.keys, running)
-    sender.run()
+    feed = Feed(source, process.run_dir.lines_endpoint, config.source.keys)
+    feed.run(running)
     while running(BEAT_MS):
         pass
     process.beat(status, at_once=True)

@@ -1,0 +1,1 @@
+"""A GigE Vision camera, driven through Aravis."""

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+METHODS = {"fx17": ("patch-lda", "inception-resnet"), "n17e": ("patch-lda",)}
+"""Those that each camera profile has a model of."""
 
-def bundled(camera: str) -> Path:
-    """The folder of the demo model for a camera profile, `fx17` or `n17e`."""
-    return Path(__file__).parent / camera
+
+def bundled(camera: str, method: str = "patch-lda") -> Path:
+    """The folder of a demo model for a camera profile, `fx17` or `n17e`."""
+    return Path(__file__).parent / (camera if method == "patch-lda" else f"{camera}-{method}")

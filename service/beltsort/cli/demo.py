@@ -14,6 +14,7 @@ _SHOW_EVERY_S = 2
 
 def demo(
     camera: Annotated[str, Option(help="fx17 or n17e.")] = "fx17",
+    model: Annotated[str, Option(help="patch-lda, or on fx17 inception-resnet.")] = "patch-lda",
     port: Annotated[int, Option(min=0, max=65535, help="For REST and metrics.")] = 8000,
     seconds: Annotated[
         float | None, Option(min=0, show_default="until Ctrl-C", help="End after this long.")
@@ -30,7 +31,7 @@ def demo(
     echo("Starting a line with a simulated camera, almonds, model and valves.", err=True)
     with (
         tempfile.TemporaryDirectory(prefix="beltsort-demo-") as state_dir,
-        Daemon(demo_config(Path(state_dir), camera.lower(), port)) as daemon,
+        Daemon(demo_config(Path(state_dir), camera.lower(), port, model)) as daemon,
     ):
         echo(_invitation(daemon.url, Path(state_dir)), err=True)
         end_s = time.monotonic() + (math.inf if seconds is None else seconds)

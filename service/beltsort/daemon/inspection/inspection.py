@@ -12,6 +12,7 @@ from beltsort.daemon.inspection.ledger import Ledger
 from beltsort.daemon.inspection.watch import Watch
 from beltsort.ejection.report import Report, Stamp
 from beltsort.errors import WireError
+from beltsort.model.pace import Pace
 from beltsort.model.session import Model
 from beltsort.status import InspectorStatus, ModelStatus
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 class Inspection:
     def __init__(self, config: Config, model: Model | None, now_ns: Callable[[], int]) -> None:
         self._config, self._model, self._now_ns = config, model, now_ns
+        self._pace = Pace.of(model) if model else None
         self._streams, self._ledger = Streams(config.source.local), Ledger()
         self._watch: Watch | None = None
         self._numbers = itertools.count()
@@ -96,7 +98,9 @@ class Inspection:
             self._reports.append(self._report())
             self._watch = None
         if not self._watch:
-            self._watch = Watch(stream, self._config, self._model, self._ledger, self._now_ns)
+            self._watch = Watch(
+                stream, self._config, self._model, self._pace, self._ledger, self._now_ns
+            )
         return self._watch
 
     def _report(self) -> Report:

@@ -1,6 +1,6 @@
 """Inspects one stream: its references, its lines, and what is shed when time runs short."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,11 +12,12 @@ from beltsort.daemon.inspection.ledger import Ledger
 from beltsort.daemon.inspection.timeline import Timeline
 from beltsort.ejection.report import Sighting, Stamp
 from beltsort.errors import ModelError, WireError
+from beltsort.model.pace import Pace
 from beltsort.model.session import Model
 from beltsort.pipeline.finder import Finder, Found
 from beltsort.pipeline.judge import Judge
 from beltsort.pipeline.kernel import Kernel
-from beltsort.verdict import Reason
+from beltsort.verdict import Reason, Verdict
 from beltsort.wire import Counts
 
 # Ages, as shares of the time from the scan line to the valves.
@@ -33,12 +34,13 @@ class Watch:
         stream: Stream,
         config: Config,
         model: Model | None,
+        pace: Pace | None,
         ledger: Ledger,
         now_ns: Callable[[], int],
     ) -> None:
         self.stream = stream
         self._line, self._budget_ns = config.line, config.budget_s * 1e9
-        self._model, self._ledger, self._now_ns = model, ledger, now_ns
+        self._model, self._pace, self._ledger, self._now_ns = model, pace, ledger, now_ns
         path, max_age_ns = (
             config.line.state_dir / "references.npz",
             config.line.reference_hours * 3.6e12,
@@ -63,6 +65,9 @@ class Watch:
             return [fault]
         if self.stream.stalled(self._now_ns()):
             return ["the camera is sending no lines"]
+        load_per_s = self._line.load_per_s(self.stream.camera.line_rate_hz)
+        if self._pace and (slow := self._pace.too_slow(load_per_s, self._budget_ns / 1e9)):
+            return [slow]
         known = not self._pipeline or self._pipeline[0].belt_known
         return [] if known else ["the belt's look has not been learned yet; it must show"]
 
@@ -135,8 +140,8 @@ class Watch:
         """Verdicts first: belt counts as judged only once its rejects are on their way."""
         if not (timeline := self._timeline):
             return
-        for kernel in found.kernels:
-            self._ledger.add_sighting(self._sight(kernel, judge, timeline))
+        for kernel, verdict in zip(found.kernels, self._rule(found.kernels, judge), strict=True):
+            self._ledger.add_sighting(self._sight(kernel, verdict, timeline))
         if finder.first_line is None:
             return
         self._ledger.add_spans(timeline.advance(finder.first_line, judged=False))
@@ -145,9 +150,18 @@ class Watch:
             self._ledger.add_spans(timeline.advance(unseen.stop, judged=False))
         self._ledger.add_spans(timeline.advance(finder.judged_line, judged=True))
 
-    def _sight(self, kernel: Kernel, judge: Judge, timeline: Timeline) -> Sighting:
-        in_time = kernel.flaw or self._age() <= OVERLOAD
-        verdict = judge.judge(kernel) if in_time else judge.refuse(kernel, Reason.OVERLOAD)
+    def _rule(self, kernels: list[Kernel], judge: Judge) -> Iterator[Verdict]:
+        """Runs the model on as many at once as can be done before their lines go stale."""
+        while kernels and self._pace:
+            age = self._age()
+            seconds_left = (STALE - age) * self._budget_ns / 1e9 if age <= OVERLOAD else 0
+            if count := self._pace.batch(len(kernels), seconds_left):
+                yield from judge.judge_all(kernels[:count])
+            else:
+                yield judge.refuse(kernels[0], kernels[0].flaw or Reason.OVERLOAD)
+            kernels = kernels[count or 1 :]
+
+    def _sight(self, kernel: Kernel, verdict: Verdict, timeline: Timeline) -> Sighting:
         latency_ms = (self._now_ns() - timeline.stamp(kernel.closed_line).t_ns) / 1e6
         verdict = replace(
             verdict,

@@ -43,6 +43,10 @@ class StoreError(BeltsortError):
     """The records cannot be written or read."""
 
 
+class RefusalError(BeltsortError):
+    """The running line will not do what it is asked, as things stand."""
+
+
 def explain(error: "ValidationError | RequestValidationError") -> str:
     """Pydantic's first few complaints in one line, each behind its key."""
     return "; ".join(

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from beltsort.errors import BeltsortError, explain
+from beltsort.errors import BeltsortError, RefusalError, explain
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -53,7 +53,7 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(BeltsortError)
     async def _unavailable(_: Request, error: BeltsortError) -> JSONResponse:
-        return problem(503, str(error))
+        return problem(409 if isinstance(error, RefusalError) else 503, str(error))
 
     @app.exception_handler(Exception)
     async def _failed(_: Request, error: Exception) -> JSONResponse:

@@ -11,6 +11,7 @@ from importlib import import_module
 from beltsort.config import Config
 from beltsort.daemon.logs import log_to_stderr
 from beltsort.daemon.post import MAX_QUEUED, Post, Refusal, Stop
+from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.daemon.signals import STOP_SIGNALS
 from beltsort.errors import BeltsortError
@@ -40,7 +41,7 @@ class Process:
         for command in self.post.receive(timeout_ms, most):
             if isinstance(command, Stop):
                 self._told_to_stop = True
-            else:
+            elif not (isinstance(command, Question) and command.abandoned):
                 yield command
 
     def beat(self, status: Callable[[], object], at_once: bool = False) -> bool:

@@ -7,7 +7,7 @@ import stat
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from beltsort.config import Config
 from beltsort.errors import ConfigError
@@ -35,18 +35,27 @@ class Snapshot(NamedTuple):
         return (time.monotonic_ns() - self.t_ns) / 1e9
 
 
+def _path(config: Config) -> Path:
+    name = hashlib.sha256(bytes(config.line.state_dir.resolve())).hexdigest()[:16]
+    return Path("/dev/shm") / f"beltsort-{os.getuid()}-{name}"
+
+
 class RunDir:
     """In shared memory, so that a full disk stops no heartbeat. Only this user can enter it,
     which is what makes it safe to pass pickles through."""
 
     def __init__(self, config: Config) -> None:
-        name = hashlib.sha256(bytes(config.line.state_dir.resolve())).hexdigest()[:16]
-        self.path = Path("/dev/shm") / f"beltsort-{os.getuid()}-{name}"
+        self.path = _path(config)
         self.path.mkdir(0o700, exist_ok=True)
         found = self.path.lstat()
         if found.st_uid != os.getuid() or found.st_mode != stat.S_IFDIR | 0o700:
             raise ConfigError(f"{self.path} is not this user's private folder; remove it")
         self.lines_endpoint = config.source.endpoint or self.endpoint("lines")
+
+    @classmethod
+    def found(cls, config: Config) -> Self | None:
+        """For commands, which must leave no folder behind if no daemon is running."""
+        return cls(config) if _path(config).exists() else None
 
     def endpoint(self, name: str) -> str:
         return f"ipc://{self.path}/{name}"

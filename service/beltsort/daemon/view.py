@@ -3,11 +3,12 @@
 import threading
 import time
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from beltsort.config import Config
 from beltsort.daemon.mode import store_mode, stored_mode
 from beltsort.daemon.post import Post
+from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
 from beltsort.status import AcquisitionStatus, InspectorStatus, LineStatus, Mode, RecorderStatus
@@ -21,7 +22,7 @@ Status = TypeVar("Status")
 class LineView:
     def __init__(self, config: Config, run_dir: RunDir, post: Post) -> None:
         self._config, self._run_dir, self._post = config, run_dir, post
-        self._switching = threading.Lock()
+        self._switching, self._posting = threading.Lock(), threading.Lock()
 
     def status(self) -> LineStatus:
         line, acquisition = self._ejectors_view(), self._latest(Role.ACQUISITION, AcquisitionStatus)
@@ -37,13 +38,26 @@ class LineView:
     def set_mode(self, mode: Mode) -> None:
         """The ejector hears first, so that a slow or full disk cannot hold up a stop."""
         with self._switching:
-            self._post.send(Role.EJECTOR, mode)
+            self._send(Role.EJECTOR, mode)
             store_mode(self._config, mode)
             until_s = time.monotonic() + CONFIRM_S
             while self._ejectors_view().mode is not mode:
                 if time.monotonic() > until_s:
                     raise BeltsortError("the ejector does not answer; it will restart in that mode")
                 time.sleep(0.005)
+
+    def ask(self, role: Role, request: object, patience_s: float = CONFIRM_S) -> Any:
+        """The process's answer. Raises its refusal. Any thread may ask, and waits meanwhile."""
+        question = Question.about(request, self._run_dir.path, patience_s)
+        self._send(role, question)
+        try:
+            return question.wait()
+        except TimeoutError:
+            raise BeltsortError(f"the {role} process does not answer; try again") from None
+
+    def _send(self, role: Role, message: object) -> None:
+        with self._posting:
+            self._post.send(role, message)
 
     def _ejectors_view(self) -> LineStatus:
         """It owns `ready` and the mode."""

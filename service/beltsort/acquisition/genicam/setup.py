@@ -43,7 +43,10 @@ def open_camera(address: str) -> Aravis.Camera:
             ends = probe.getsockname()[0], address
         device = Aravis.GvDevice.new(*map(Gio.InetAddress.new_from_string, ends))
         if not device.is_controller():
-            raise CameraError("is held by another program; close that, such as Lumo or a viewer")
+            raise CameraError(
+                "is held by another program; close Lumo or any viewer "
+                "(one that crashed is forgotten within seconds)"
+            )
         if not device.get_timestamp_tick_frequency():
             raise CameraError("does not timestamp its frames; feed it in as an `external` source")
         return Aravis.Camera.new_with_device(device)

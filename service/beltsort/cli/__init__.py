@@ -11,9 +11,12 @@ COMMANDS = [
     "demo",
     "serve",
     "acquire",
+    "bench",
     "inspect",
     "simulate",
     "train",
+    "evaluate",
+    "compare",
 ]
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

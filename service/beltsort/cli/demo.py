@@ -21,17 +21,17 @@ def demo(
     ] = None,
 ) -> None:
     """Run a whole line on the simulator, with no set-up."""
-    from beltsort.daemon.demo import demo_config
+    from beltsort.daemon.demo import demo_model, simulated_line
     from beltsort.daemon.logs import log_to_stderr
     from beltsort.daemon.signals import StopRequest
     from beltsort.daemon.supervisor import Daemon
 
-    stop = StopRequest()
+    camera, stop = camera.lower(), StopRequest()
     log_to_stderr("supervisor")
     echo("Starting a line with a simulated camera, almonds, model and valves.", err=True)
     with (
         tempfile.TemporaryDirectory(prefix="beltsort-demo-") as state_dir,
-        Daemon(demo_config(Path(state_dir), camera.lower(), port, model)) as daemon,
+        Daemon(simulated_line(Path(state_dir), camera, demo_model(camera, model), port)) as daemon,
     ):
         echo(_invitation(daemon.url, Path(state_dir)), err=True)
         end_s = time.monotonic() + (math.inf if seconds is None else seconds)

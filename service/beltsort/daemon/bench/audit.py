@@ -1,0 +1,94 @@
+"""Goes through a finished run's records."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from statistics import quantiles
+
+from beltsort.config import Config
+from beltsort.records.reader import Reader
+from beltsort.status import LineStatus
+from beltsort.verdict import Ejection, Reason, Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit:
+    shortfalls: list[str]
+    """Why the rate was not held. Empty if it was."""
+    kernels: int
+    latency_ms: dict[str, float]
+
+
+def audit(config: Config, status: LineStatus) -> Audit:
+    with Reader(config.line.state_dir) as reader:
+        latencies_ms, troubles = [], Counter[str]()
+        for verdict in _stored(reader):
+            latencies_ms.append(verdict.latency_ms or 0)
+            if verdict.reason in (Reason.OVERLOAD, Reason.ERROR):
+                troubles[f"rejected for {verdict.reason}"] += 1
+            troubles["missed"] += verdict.ejection is Ejection.MISSED
+        troubles["lines lost"] = status.inspector.lines_lost
+        shortfalls = [f"{count:,} {trouble}" for trouble, count in troubles.items() if count]
+        if fall := _early_fall(reader):
+            shortfalls.append(f"not ready throughout ({fall})")
+        if not shortfalls and (differing := _differing(config, reader)):
+            shortfalls.append(f"{differing:,} decisions differ from those made at leisure")
+    return Audit(shortfalls=shortfalls, kernels=len(latencies_ms), latency_ms=_spread(latencies_ms))
+
+
+def _stored(reader: Reader) -> Iterator[Verdict]:
+    after = 0
+    while page := reader.verdicts(after, limit=1000):
+        yield from page
+        after = page[-1].id or 0
+
+
+def _early_fall(reader: Reader) -> str | None:
+    """`ready` should rise once, and fall only when the stream ends."""
+    changes = [event for event in reader.events(limit=10_000) if event.kind.endswith("ready")]
+    falls = [after.detail for before, after in pairwise(changes) if before.kind == "ready"]
+    if not falls:
+        return changes[-1].detail
+    return None if "stream has ended" in str(falls[0]) else falls[0]
+
+
+def _spread(values: list[float]) -> dict[str, float]:
+    if len(values) < 2:
+        return {}
+    cuts = quantiles(values, n=1000, method="inclusive")
+    marks = {"p50": cuts[499], "p99": cuts[989], "p99.9": cuts[998], "max": max(values)}
+    return {name: round(value, 2) for name, value in marks.items()}
+
+
+def _differing(config: Config, reader: Reader) -> int:
+    def essence(verdict: Verdict | None) -> object:
+        return verdict and (verdict.centroid_line, verdict.centroid_sample, verdict.decision)
+
+    pairs = zip_longest(_stored(reader), _at_leisure(config))
+    return sum(essence(live) != essence(again) for live, again in pairs)
+
+
+def _at_leisure(config: Config) -> Iterator[Verdict]:
+    """The same lines through the pipeline alone, in other blocks and with no clock."""
+    from beltsort.model.session import Model
+    from beltsort.pipeline.calibration import Calibration
+    from beltsort.pipeline.finder import STEP_LINES, Finder
+    from beltsort.pipeline.judge import Judge
+    from beltsort.simulator.camera import SimulatedCamera
+    from beltsort.simulator.source import Simulator, scene_of
+
+    settings = config.source
+    assert settings.kind == "simulator"
+    assert settings.lines
+    assert config.model.path
+    source, model = Simulator(settings), Model(config.model.path)
+    dark, white = (lines[0].astype("float32") for lines in source.references())
+    calibration = Calibration(dark, white, source.camera.wavelengths_nm, source.camera.full_scale)
+    max_lines = config.line.max_object_mm / config.line.belt_speed_mm_s * source.camera.line_rate_hz
+    finder = Finder(calibration, model.card.finding, round(max_lines))
+    camera, judge = SimulatedCamera(scene_of(settings)), Judge(model, calibration)
+    for line in range(0, settings.lines, STEP_LINES):
+        found = finder.push(line, camera.lines(line, min(STEP_LINES, settings.lines - line)))
+        yield from judge.judge_all(found.kernels)
+    yield from judge.judge_all(finder.finish().kernels)

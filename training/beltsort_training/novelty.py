@@ -1,72 +1,73 @@
 """Novelty, for every method: how unlike the class that it was taken for is this kernel?
 
-It reads the mean spectrum itself, since an encoder is trained to discard whatever does not tell
-the known classes apart. And it asks only of the likeliest class, so that however varied the
-rejected classes are, a kernel taken for a good one must look like a good one.
+It reads the spectra themselves, since an encoder is trained to discard whatever does not tell
+the known classes apart: the mean, and the oddest spot, where a fragment stuck to a kernel shows.
+And it asks only of the likeliest class, so that however varied the rejected classes are, a kernel
+taken for a good one must look like a good one.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import onnx
-from scipy import stats
 
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort.arrays import Ints
+from beltsort_training.data.dataset import Doubles, Example
 from beltsort_training.graphs import part
-from beltsort_training.preprocessing import mean_spectra
-from beltsort_training.splits import folds
+from beltsort_training.preprocessing import mean_spectra, oddest_spots
+from beltsort_training.regions import Region, everywhere, fit_region, regions_graph
 
 THRESHOLD = 1.0
 """Distances are given as multiples of the limit that the training data set."""
 FEWEST_EXAMPLES = 3
 """A class with fewer borrows the spread of the commonest accepted one."""
-_FALSE_ALARMS = 0.001
-"""The aim for a class's own kernels. Real tails are heavier than the fitted one."""
-_FEWEST_DEGREES = 11
-"""Below a dozen examples the limit stops widening, since it would soon let anything through."""
-_STRAY, _MOST_STRAYS = 6, 0.1
-"""Examples at this many times the median distance, if that rare, are stones on the tray."""
 _BRIGHTNESS_WEIGHT = 0.1
 """Light and shade vary far more than chemistry does, and would drown it at full weight."""
-_COMPONENTS, _FOLDS = 24, 20
-_LEAST_RIDGE_SHARE, _LEAST_RIDGE, _BLACK = 1e-4, 1e-6, 1e-9
+_SPOT_SLACK = 1.5
+"""Kernels lie apart on a tray. On the belt, a neighbour's edge and shadow make odder spots."""
+_BLACK = 1e-9
 
 
-@dataclass(frozen=True, slots=True)
-class _Region:
-    """An ellipsoid round one class: long on its principal axes, and round across all others."""
+class Pooled(NamedTuple):
+    """All that novelty reads of some kernels. Both are (kernels, bands)."""
 
-    centre: Doubles
-    """(bands + 1,)"""
-    axes: Doubles
-    """(bands + 1, components), scaled so that x - axes axes' x shrinks the ellipsoid to a ball."""
-    radius: float
+    mean_spectra: Doubles
+    oddest_spots: Doubles
 
-    def distances(self, looks: Doubles) -> Doubles:
-        offsets = looks - self.centre
-        whitened = offsets - offsets @ self.axes @ self.axes.T
-        return np.asarray(np.linalg.norm(whitened, axis=1) / self.radius)
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Pooled":
+        return cls(mean_spectra(examples), oddest_spots(examples))
+
+    def looks(self) -> Doubles:
+        """(kernels, bands + 1): each mean spectrum's direction, then its brightness."""
+        lengths = np.linalg.norm(self.mean_spectra, axis=1, keepdims=True) + _BLACK
+        return np.hstack([self.mean_spectra / lengths, _BRIGHTNESS_WEIGHT * np.log(lengths)])
 
 
 @dataclass(frozen=True, slots=True)
 class Novelty:
-    regions: Sequence[_Region]
-    """One for each class."""
+    """A region for each class, in each of two spaces."""
 
-    def measure(self, examples: Sequence[Example], probabilities: Doubles) -> Doubles:
+    of_looks: Sequence[Region]
+    of_spots: Sequence[Region]
+
+    def measure(self, pooled: Pooled, probabilities: Doubles) -> Doubles:
         """(kernels,)"""
-        looks = _looks(examples)
-        distances = np.array([region.distances(looks) for region in self.regions])
-        return np.asarray(distances[probabilities.argmax(axis=1), np.arange(len(looks))])
+        looks = pooled.looks()
+        by_class = np.maximum(
+            [region.distances(looks) for region in self.of_looks],
+            [region.distances(pooled.oddest_spots) for region in self.of_spots],
+        )
+        return np.asarray(by_class[probabilities.argmax(axis=1), np.arange(len(looks))])
 
-    def graph(self) -> onnx.ModelProto:
-        return part(
+    def graphs(self) -> list[onnx.ModelProto]:
+        bands, classes = len(self.of_spots[0].centre), len(self.of_spots)
+        asked = part(
             f"""
-            novelty (
-                float[kernels, {len(self.regions[0].centre) - 1}] mean_spectrum,
-                float[kernels, {len(self.regions)}] probabilities
-            ) => (float[kernels] novelty) {{
+            asked (float[kernels, {bands}] mean_spectrum, float[kernels, {classes}] probabilities)
+                => (float[kernels, {bands + 1}] look, int64[kernels] likeliest) {{
                 norm = ReduceL2(mean_spectrum, second_axis)
                 length = Add(norm, black)
                 direction = Div(mean_spectrum, length)
@@ -74,78 +75,43 @@ class Novelty:
                 brightness = Mul(log_length, brightness_weight)
                 look = Concat <axis = 1> (direction, brightness)
                 likeliest = ArgMax <axis = 1, keepdims = 0> (probabilities)
-                centre = Gather(centres, likeliest)
-                axes = Gather(all_axes, likeliest)
-                radius = Gather(radii, likeliest)
-                offset = Sub(look, centre)
-                offset_row = Unsqueeze(offset, second_axis)
-                along_axes = MatMul(offset_row, axes)
-                axis_rows = Transpose <perm = [0, 2, 1]> (axes)
-                usual = MatMul(along_axes, axis_rows)
-                whitened = Sub(offset_row, usual)
-                distance = ReduceL2 <keepdims = 0> (whitened, last_axes)
-                novelty = Div(distance, radius)
             }}""",
-            centres=[region.centre for region in self.regions],
-            all_axes=[region.axes for region in self.regions],
-            radii=[region.radius for region in self.regions],
             black=_BLACK,
             brightness_weight=_BRIGHTNESS_WEIGHT,
             second_axis=[1],
-            last_axes=[1, 2],
         )
-
-
-def fit_novelty(data: Dataset, accept: Collection[str]) -> Novelty:
-    own = {
-        label: data.subset(np.flatnonzero(data.targets == n))
-        for n, label in enumerate(data.classes)
-    }
-    lender = _fit_region(max((own[label] for label in accept), key=lambda its: len(its.examples)))
-    return Novelty(
-        [
-            _fit_region(its)
-            if len(its.examples) >= FEWEST_EXAMPLES
-            else replace(lender, centre=_looks(its.examples).mean(axis=0))
-            for its in own.values()
+        farther = part(
+            """
+            farther (float[kernels] look_distance, float[kernels] spot_distance)
+                => (float[kernels] novelty) { novelty = Max(look_distance, spot_distance) }"""
+        )
+        return [
+            asked,
+            regions_graph(self.of_looks, "look", "likeliest", "look_distance"),
+            regions_graph(self.of_spots, "oddest_spot", "likeliest", "spot_distance"),
+            farther,
         ]
-    )
 
 
-def _looks(examples: Sequence[Example]) -> Doubles:
-    """(kernels, bands + 1): each mean spectrum's direction, then its brightness."""
-    spectra = mean_spectra(examples)
-    lengths = np.linalg.norm(spectra, axis=1, keepdims=True) + _BLACK
-    return np.hstack([spectra / lengths, _BRIGHTNESS_WEIGHT * np.log(lengths)])
-
-
-def _fit_region(one_class: Dataset) -> _Region:
-    """Sized by the distances of examples that were left out: a fit flatters its own."""
-    looks = _looks(one_class.examples)
-    distances = np.zeros(len(looks))
-    for train, test in folds(one_class, _FOLDS, seed=0):
-        distances[test] = _ellipsoid(looks[train]).distances(looks[test])
-    strays = distances > _STRAY * max(np.median(distances), 1)
-    if 0 < strays.mean() <= _MOST_STRAYS:
-        return _fit_region(one_class.subset(np.flatnonzero(~strays)))
-    region = _ellipsoid(looks)
-    return replace(region, radius=region.radius * _limit(distances))
-
-
-def _ellipsoid(looks: Doubles) -> _Region:
-    """Mahalanobis distance, with a ridge that is wider the fewer the examples."""
-    centre = looks.mean(axis=0)
-    _, lengths, directions = np.linalg.svd(looks - centre, full_matrices=False)
-    variances = lengths**2 / max(len(looks) - 1, 1)
-    ridge = variances.sum() * max(len(looks) ** -2, _LEAST_RIDGE_SHARE) + _LEAST_RIDGE
-    shrinkage = 1 - np.sqrt(ridge / (variances + ridge))
-    axes = (directions.T * np.sqrt(shrinkage))[:, :_COMPONENTS]
-    return _Region(centre, np.pad(axes, [(0, 0), (0, _COMPONENTS - axes.shape[1])]), ridge**0.5)
-
-
-def _limit(distances: Doubles) -> float:
-    """What the next kernel's distance will rarely pass. Student's t widens it for few examples."""
-    count = len(distances)
-    roots = np.cbrt(distances)  # Distances are skewed; their cube roots are nearly normal.
-    reach = stats.t.isf(_FALSE_ALARMS, max(count - 1, _FEWEST_DEGREES)) * np.sqrt(1 + 1 / count)
-    return float(max((roots.mean() + reach * roots.std(ddof=min(count - 1, 1))) ** 3, 1))
+def fit_novelty(pooled: Pooled, targets: Ints, units: Ints, accepted: Collection[int]) -> Novelty:
+    members = [targets == target for target in range(targets.max() + 1)]
+    commonest = max(accepted, key=lambda target: members[target].sum())
+    looks, spots = pooled.looks(), pooled.oddest_spots
+    fitted = {
+        target: fit_region(looks[own], units[own])
+        for target, own in enumerate(members)
+        if own.sum() >= FEWEST_EXAMPLES or target == commonest
+    }
+    of_looks = [
+        fitted.get(target) or replace(fitted[commonest], centre=looks[own].mean(axis=0))
+        for target, own in enumerate(members)
+    ]
+    # An object of one spectrum has no spot, and says nothing of how odd a spot may be.
+    spotted = [own & spots.any(axis=1) for own in members]
+    of_spots = [
+        fit_region(spots[own], units[own], _SPOT_SLACK)
+        if own.sum() >= FEWEST_EXAMPLES
+        else everywhere(spots.shape[1])
+        for own in spotted
+    ]
+    return Novelty(of_looks, of_spots)

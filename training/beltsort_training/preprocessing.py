@@ -1,39 +1,29 @@
-"""Steps that methods share. Each is here twice, side by side: in NumPy, and as a graph."""
+"""Steps that methods share."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import onnx
+from scipy.signal import savgol_filter
 
 from beltsort_training.data.dataset import Doubles, Example
 from beltsort_training.graphs import part
-
-_FLAT = 1e-8
-"""Added to a variance, so that a flat spectrum divides by something."""
+from beltsort_training.pooling import FLAT
 
 
 def mean_spectra(examples: Sequence[Example]) -> Doubles:
-    """(kernels, bands): the mean of each kernel's pixels."""
-    return np.array([example.weights.astype(float) @ example.spectra for example in examples])
+    """(kernels, bands)"""
+    return np.array([example.mean_spectrum for example in examples])
 
 
-def mean_spectrum_graph(bands: int) -> onnx.ModelProto:
-    """Gives `mean_spectrum`, and `weights`: each bin's share of its kernel."""
-    return part(
-        f"""
-        pool (float[kernels, lines, samples, {bands}] cube, float[kernels, lines, samples] mask)
-            => (float[kernels, {bands}] mean_spectrum, float[kernels, lines, samples] weights) {{
-            area = ReduceSum(mask, bin_axes)
-            weights = Div(mask, area)
-            weight_row = Reshape(weights, as_row)
-            bin_rows = Reshape(cube, as_rows)
-            mean_row = MatMul(weight_row, bin_rows)
-            mean_spectrum = Flatten(mean_row)
-        }}""",
-        bin_axes=[1, 2],
-        as_row=[0, 1, -1],
-        as_rows=[0, -1, bands],
-    )
+def oddest_spots(examples: Sequence[Example]) -> Doubles:
+    """(kernels, bands)"""
+    return np.array([example.oddest_spot for example in examples])
+
+
+def savitzky_golay(bands: int, window: int, order: int, derivative: int = 0) -> Doubles:
+    """(bands, bands): the matrix by which to multiply spectra to filter them."""
+    return np.asarray(savgol_filter(np.eye(bands), window, min(order, window - 1), derivative))
 
 
 def standardise(spectra: Doubles) -> Doubles:
@@ -43,7 +33,7 @@ def standardise(spectra: Doubles) -> Doubles:
     the last two numbers, which a method can then trust as far as its data says.
     """
     level = spectra.mean(axis=1, keepdims=True)
-    contrast = np.sqrt(spectra.var(axis=1, keepdims=True) + _FLAT)
+    contrast = np.sqrt(spectra.var(axis=1, keepdims=True) + FLAT)
     return np.hstack([(spectra - level) / contrast, level, contrast])
 
 
@@ -62,5 +52,5 @@ def standardise_graph(spectra: str, features: str, bands: int) -> onnx.ModelProt
             {features} = Concat <axis = 1> (shape, level, contrast)
         }}""",
         band_axis=[1],
-        flat=_FLAT,
+        flat=FLAT,
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from beltsort.errors import TrainingError
-from beltsort.model.folder import CARD, EXAMPLES, GRAPH
+from beltsort.model.folder import CARD, EXAMPLES, GRAPH, REPORT
 from beltsort.model.session import Model
 
 
@@ -19,7 +19,7 @@ def check_destination(out: Path) -> None:
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise TrainingError(f"{nearest} is not a folder that can be written: change --out")
         names = {path.name for path in out.iterdir()} if out.exists() else set()
-    if names and names - {EXAMPLES} != {CARD, GRAPH}:
+    if names and names - {EXAMPLES, REPORT} != {CARD, GRAPH}:
         raise TrainingError(
             f"{out} is not just a model (it holds {', '.join(sorted(names)[:5])}), "
             "so it will not be replaced: give --out a new or empty folder"

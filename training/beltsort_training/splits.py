@@ -1,51 +1,108 @@
-"""Splits examples for testing, so that no object and no group lies on both sides."""
+"""Splits examples for testing, so that no object and no group lies on both sides.
 
-from collections import defaultdict
+A unit is a set of examples that must stay together. `targets` and `units` are (examples,).
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from beltsort.arrays import Ints
-from beltsort_training.data.dataset import Dataset
+
+Split: TypeAlias = tuple[Ints, Ints]
+"""Indices to train on, and to test."""
+
+_LARGEST_CAPTURE = 2 / 3
+"""A class with more than this share in one capture has too few captures to be split by them."""
 
 
-def classes_in_one_group(data: Dataset) -> list[str]:
-    """These can be tested only by splitting their group, which flatters a model."""
-    groups = defaultdict(set)
-    for example in data.examples:
-        groups[example.label].add(example.group)
-    return [
-        label for label in data.classes if len(groups[label]) == 1 and None not in groups[label]
+def units_of(targets: Ints, groups: Sequence[str | None], captures: Sequence[str | None]) -> Ints:
+    """A group always binds its examples. So does a capture, in classes that have enough."""
+    by_capture = _linked(groups, captures)
+    largest = _shares(targets, by_capture).max(axis=0)[targets]
+    binding = [
+        capture if share <= _LARGEST_CAPTURE else None
+        for capture, share in zip(captures, largest, strict=True)
     ]
+    return _linked(groups, binding)
 
 
-def units(data: Dataset) -> Ints:
-    """(examples,): equal for examples that must stay together."""
-    alone = classes_in_one_group(data)
-    numbers: dict[str | int, int] = {}
-    keys = [
-        index if example.group is None or example.label in alone else example.group
-        for index, example in enumerate(data.examples)
-    ]
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+def folds(targets: Ints, units: Ints, count: int, seed: int) -> list[Split]:
+    """Up to `count` splits. No example is tested twice.
 
-
-def folds(data: Dataset, count: int, seed: int) -> list[tuple[Ints, Ints]]:
-    """Up to `count` pairs of indices, to train on and to test. No example is tested twice.
-
-    Every class is in every training part, so a class of one example is never tested.
+    Every class is in every training part, so a class that is one unit is never tested.
     """
-    targets, unit_of = data.targets, units(data)
-    members = np.zeros((unit_of.max() + 1, len(data.classes)))
-    np.add.at(members, (unit_of, targets), 1)
-    shares = members / members.sum(axis=0)
+    shares = _shares(targets, units)
     held = np.zeros((count, shares.shape[1]))
     fold_of = np.full(len(shares), -1)
-    shuffled = np.random.default_rng(seed).permutation(len(shares))
+    shuffled = np.random.default_rng(seed).permutation(np.unique(units))
     # Largest first, each unit goes to the fold that has least of its classes so far.
-    for unit in sorted(shuffled, key=lambda unit: -shares[unit].max()):
+    for unit in shuffled[np.argsort(-shares[shuffled].max(axis=1), kind="stable")]:
         fold = np.argmin(held @ shares[unit])
-        if (held[fold] + shares[unit] < 1 - 1e-9).all():
+        if _leaves_some(held[fold] + shares[unit]):
             held[fold] += shares[unit]
             fold_of[unit] = fold
-    tested = [fold_of[unit_of] == fold for fold in range(count)]
-    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tested if test.any()]
+    return [_split(fold_of[units] == fold) for fold in range(count) if fold in fold_of]
+
+
+def hold_out(targets: Ints, units: Ints, share: float, rng: np.random.Generator) -> Split:
+    """One random split that tests about this share of each class."""
+    shares = _shares(targets, units)
+    held, tested = np.zeros(shares.shape[1]), np.zeros(len(shares), bool)
+    for unit in rng.permutation(np.unique(units)):
+        after, own = held + shares[unit], shares[unit] > 0
+        nearer = np.square(after - share).sum() < np.square(held - share).sum()
+        if (nearer or not held[own].all()) and _leaves_some(after):
+            held, tested[unit] = after, True
+    return _split(tested[units])
+
+
+def effective_count(values: ArrayLike, units: Ints) -> float:
+    """How many independent examples these are worth: fewer, the more alike a unit's are.
+
+    This is Kish's design effect, with the correlation within units from an analysis of variance.
+    """
+    numbers = np.asarray(values, float)
+    _, _, unit_of, sizes = np.unique_all(units)
+    count, unit_count = len(numbers), len(sizes)
+    if unit_count in (1, count) or np.ptp(numbers) == 0:
+        return count
+    means = np.bincount(unit_of, numbers) / sizes
+    between = sizes @ np.square(means - numbers.mean()) / (unit_count - 1)
+    within = np.square(numbers - means[unit_of]).sum() / (count - unit_count)
+    met_size = sizes @ sizes / count
+    usual_size = (count - met_size) / (unit_count - 1)
+    correlation = max((between - within) / (between + (usual_size - 1) * within), 0)
+    return float(count / (1 + (met_size - 1) * correlation))
+
+
+def _linked(*columns: Sequence[str | None]) -> Ints:
+    """Equal for examples that share a name in any column, directly or through others."""
+    count = len(columns[0])
+    first: dict[tuple[int, str], int] = {}
+    links = [
+        (index, first.setdefault((number, name), index) if name else index)
+        for number, column in enumerate(columns)
+        for index, name in enumerate(column)
+    ]
+    graph = coo_array((np.ones(len(links)), tuple(np.transpose(links))), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def _shares(targets: Ints, units: Ints) -> np.ndarray:
+    """(units, classes): the share of each class that lies in each unit."""
+    members = np.zeros((units.max() + 1, targets.max() + 1))
+    np.add.at(members, (units, targets), 1)
+    return np.asarray(members / members.sum(axis=0).clip(1))
+
+
+def _leaves_some(held: np.ndarray) -> bool:
+    return bool((held < 1 - 1e-9).all())
+
+
+def _split(tested: np.ndarray) -> Split:
+    return np.flatnonzero(~tested), np.flatnonzero(tested)

@@ -1,25 +1,36 @@
 """From labelled data to a model folder."""
 
 import hashlib
-import io
 from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
+from pydantic import JsonValue
 
-from beltsort.captures.labels import normalise_label
 from beltsort.errors import TrainingError
 from beltsort.model.card import MAX_BANDS, Card, Sampling, Thresholds
-from beltsort.model.folder import CARD, EXAMPLES, GRAPH
+from beltsort.model.folder import CARD, EXAMPLES, GRAPH, REPORT
 from beltsort_training import novelty
 from beltsort_training.classifier import Classifier, fit
 from beltsort_training.data.dataset import Dataset
+from beltsort_training.evaluation.held_out import FOLDS, HeldOut, require_enough
+from beltsort_training.evaluation.scoring import Scores, capture_cautions, score, split_by
+from beltsort_training.examples import examples_npz
+from beltsort_training.methods.heads import SteppedHead
 from beltsort_training.methods.method import Method
 from beltsort_training.progress import Track, silently
 from beltsort_training.saving import save
-from beltsort_training.scoring import score
+from beltsort_training.splits import Split, folds
+
+_LOSING_TOO_MUCH = 0.2
+
+
+class Aims(NamedTuple):
+    max_miss_rate: float | None = None
+    prevalence: float | None = None
+    report: bool = False
 
 
 def train(
@@ -29,46 +40,39 @@ def train(
     method: Method,
     seed: int = 0,
     track: Track = silently,
+    aims: Aims = Aims(),  # noqa: B008
 ) -> Card:
-    """Fit a model to all the data, score its method on held-out parts, and save both."""
-    if len(data.wavelengths_nm) > MAX_BANDS:
-        raise TrainingError(f"{data.source} has over {MAX_BANDS} bands: narrow it by --range-nm")
-    accepted = _accepted_classes(data, accept)
-    classifier = fit(method, data, accepted, seed, track)
+    """Fit a model, choose its threshold and score it on held-out parts, and save it all."""
+    accepted = data.accepted(accept)
+    _check(data, accepted, aims)
+    splits = folds(data.targets, data.units, FOLDS, seed)
+    basis = f"out of fold ({len(splits)} folds, split by {split_by(data)})"
+    if method.fit_once or (method.slow and not aims.max_miss_rate):
+        splits, basis = splits[:1], f"from one fold of {len(splits)} (split by {split_by(data)})"
+    classifier, held_out = _fit_and_test(method, data, accepted, splits, seed, track)
     graph = classifier.graph().SerializeToString()
-    card = Card(
-        method=method.name,
-        wavelengths_nm=classifier.wavelengths_nm,
-        input_units=data.input_units,
-        finding=data.finding,
-        sampling=Sampling(bin_px=data.sampling.bin_px, resized_to=method.sampling.resized_to),
-        exposure_ms=data.exposure_ms,
-        classes=data.classes,
-        accept=accepted,
-        thresholds=Thresholds(novelty=novelty.THRESHOLD),
-        simulated=data.simulated,
-        provenance={
-            "beltsort": version("beltsort"),
-            "data": data.source.resolve().name,
-            "seed": seed,
-            "examples": dict(sorted(Counter(example.label for example in data.examples).items())),
-            "left_out": dict(data.left_out),
-        },
-        graph_sha256=hashlib.sha256(graph).hexdigest(),
-    )
-    card = card.model_copy(update={"scores": score(method, data, card, seed, track).model_dump()})
-    card_json = f"{card.model_dump_json(indent=2)}\n".encode()
-    save(out, {GRAPH: graph, CARD: card_json, EXAMPLES: _examples_npz(classifier, data)})
+    card = _card(method, data, accepted, classifier, graph, seed)
+    trial = held_out.trial(card, aims.max_miss_rate) if held_out else None
+    card = held_out.with_threshold(card, aims.max_miss_rate) if held_out else card
+    scores = score(trial, basis, aims.prevalence) if trial else Scores(basis="missing")
+    scores.max_miss_rate, scores.cautions = aims.max_miss_rate, _cautions(data, scores)
+    card = card.model_copy(update={"scores": scores.model_dump()})
+    files = {
+        GRAPH: graph,
+        CARD: f"{card.model_dump_json(indent=2)}\n".encode(),
+        EXAMPLES: examples_npz(classifier, data),
+    }
+    if aims.report:
+        from beltsort_training.report.page import report_html  # Matplotlib is slow to import.
+
+        files[REPORT] = report_html(card, data, classifier, trial, method.slow).encode()
+    save(out, files)
     return card
 
 
-def _accepted_classes(data: Dataset, accept: Sequence[str]) -> tuple[str, ...]:
-    accepted = tuple(sorted({normalise_label(label) for label in accept}))
-    has = f"{data.source} has the classes {', '.join(data.classes)}"
-    if unknown := [label for label in accepted if label not in data.classes]:
-        raise TrainingError(f"{has}, and no {unknown[0]!r}: give --accept one or more of those")
-    if accepted == data.classes:
-        raise TrainingError(f"{has}, and --accept names all: add examples of a class to reject")
+def _check(data: Dataset, accepted: Sequence[str], aims: Aims) -> None:
+    if len(data.wavelengths_nm) > MAX_BANDS:
+        raise TrainingError(f"{data.source} has over {MAX_BANDS} bands: narrow it by --range-nm")
     counts = Counter(example.label for example in data.examples)
     for label in accepted:
         if counts[label] < novelty.FEWEST_EXAMPLES:
@@ -76,17 +80,75 @@ def _accepted_classes(data: Dataset, accept: Sequence[str]) -> tuple[str, ...]:
                 f"{data.source} has {counts[label]} of {label!r}, too few to tell it from foreign "
                 f"objects: an accepted class needs at least {novelty.FEWEST_EXAMPLES} examples"
             )
-    return accepted
+    if aims.max_miss_rate:
+        bad = [each for each in data.examples if each.label not in accepted]
+        require_enough(data, len(bad), f"{len(bad)} examples to reject", aims.max_miss_rate)
+        if len({each.group or id(each) for each in bad}) == len(counts) - len(accepted):
+            require_enough(data, 0, "no examples to reject that can be tested", aims.max_miss_rate)
 
 
-def _examples_npz(classifier: Classifier, data: Dataset) -> bytes:
-    """What refitting the head needs, as plain arrays."""
-    archive = io.BytesIO()
-    np.savez_compressed(
-        archive,
-        allow_pickle=False,
-        embeddings=classifier.run(data.examples).embedding,
-        labels=np.array([example.label for example in data.examples]),
-        groups=np.array([example.group or "" for example in data.examples]),
+def _fit_and_test(
+    method: Method,
+    data: Dataset,
+    accept: Sequence[str],
+    splits: Sequence[Split],
+    seed: int,
+    track: Track,
+) -> tuple[Classifier, HeldOut | None]:
+    """Each fold repeats all of the method's choices, so that they cannot flatter its scores."""
+    outputs = []
+    for fitted, test in track(splits, "Scoring on held-out data"):
+        classifier = fit(method, data.subset(fitted), accept, seed, track)
+        outputs.append(classifier.run(data.subset(test).examples))
+    if not (method.fit_once and splits):
+        classifier = fit(method, data, accept, seed, track)
+    tests = [test for _, test in splits]
+    return classifier, HeldOut.gather(data, tests, outputs) if splits else None
+
+
+def _card(
+    method: Method,
+    data: Dataset,
+    accept: tuple[str, ...],
+    classifier: Classifier,
+    graph: bytes,
+    seed: int,
+) -> Card:
+    provenance: dict[str, JsonValue] = {
+        "beltsort": version("beltsort"),
+        "data": data.source.resolve().name,
+        "seed": seed,
+        "options": dict(method.options),
+        "examples": dict(sorted(Counter(example.label for example in data.examples).items())),
+        "unlabelled": len(data.unlabelled),
+        "left_out": dict(data.left_out),
+    }
+    if isinstance(classifier.head, SteppedHead) and classifier.head.choice:
+        provenance["choice"] = classifier.head.choice
+    return Card(
+        method=method.name,
+        wavelengths_nm=classifier.wavelengths_nm,
+        input_units=data.input_units,
+        finding=data.finding,
+        sampling=Sampling(bin_px=data.sampling.bin_px, resized_to=method.sampling.resized_to),
+        exposure_ms=data.exposure_ms,
+        classes=data.classes,
+        accept=accept,
+        grading=data.grading,
+        thresholds=Thresholds(novelty=novelty.THRESHOLD),
+        simulated=data.simulated,
+        provenance=provenance,
+        graph_sha256=hashlib.sha256(graph).hexdigest(),
     )
-    return archive.getvalue()
+
+
+def _cautions(data: Dataset, scores: Scores) -> list[str]:
+    cautions = capture_cautions(data)
+    tested = {label for label, own in scores.classes.items() if own.tested}
+    if untested := ", ".join(label for label in data.classes if label not in tested):
+        cautions.append(f"Not tested, for want of a second object or group: {untested}.")
+    if (passed := scores.metrics.get("specificity")) and passed.value < 1 - _LOSING_TOO_MUCH:
+        cautions.append(f"It loses {1 - passed.value:.0%} of good product.")
+    if data.input_units != "reflectance":
+        cautions.append("The values are not reflectance, so the model judges tables, not a line.")
+    return cautions

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterator
 from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
@@ -33,6 +34,10 @@ def inspect(
     overlay: Annotated[
         Path | None, typer.Option(metavar="PNG", help="Draw the kernels on the scan.")
     ] = None,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="CSV", help="Write a blank lab sheet, and its picture beside it."),
+    ] = None,
     white: Annotated[Path | None, typer.Option(help="The white reference, if not found.")] = None,
     dark: Annotated[Path | None, typer.Option(help="The dark reference, if not found.")] = None,
     max_lines: Annotated[
@@ -47,9 +52,9 @@ def inspect(
     from beltsort.captures.tables import is_table
 
     if is_table(path):
-        if model is None or overlay or white or dark:
+        if model is None or overlay or sheet or white or dark:
             raise TableError(
-                f"{path}: a table needs --model, and takes no --overlay, --white or --dark"
+                f"{path}: a table needs --model, and takes no --overlay, --sheet, --white or --dark"
             )
         rows = _table_rows(path, _load(model, provider))
         print_rows(rows, format, (*FIELDS, "object"), brief=("id", *_RULING, "object"))
@@ -57,18 +62,52 @@ def inspect(
 
     from beltsort.pipeline.overlay import Overlay
 
+    if sheet:
+        _check_sheet(sheet, overlay)
     capture = open_capture(path, white, dark)
-    picture = Overlay(capture) if overlay else None
+    picture = Overlay(capture) if overlay or sheet else None
     if model:
         rows = _capture_rows(capture, _load(model, provider), max_lines, picture)
         print_rows(rows, format, FIELDS, brief=("id", *_RULING, *_PLACE[:4], "area_px"))
     else:
         print_rows(_capture_rows(capture, None, max_lines, picture), format, ("id", *_PLACE))
     if overlay and picture:
-        try:
-            overlay.write_bytes(picture.png())
-        except OSError as error:
-            raise BeltsortError(f"{overlay}: cannot be written ({error.strerror})") from error
+        _write(overlay, picture.png())
+    if sheet and picture:
+        _write_sheet(sheet, picture, {"capture": capture.path, "white": white, "dark": dark})
+
+
+def _check_sheet(sheet: Path, overlay: Path | None) -> None:
+    """A sheet that is there may hold a laboratory's results, and its picture is their key."""
+    if sheet.suffix.lower() != ".csv":
+        raise TableError(f"{sheet}: a lab sheet is written as CSV; end its name in .csv")
+    if overlay and overlay.resolve() == sheet.with_suffix(".png").resolve():
+        raise TableError(f"{overlay}: the sheet's own picture goes there; leave out --overlay")
+    for path in (sheet, sheet.with_suffix(".png")):
+        if os.path.lexists(path):
+            raise TableError(f"{path}: it exists already, and is not replaced; name another sheet")
+
+
+def _write_sheet(sheet: Path, picture: "Overlay", files: dict[str, Path | None]) -> None:
+    from beltsort.captures.tables.lab_sheet import blank_sheet, tray_order
+
+    found = picture.outlines
+    order = tray_order([outline.place for outline in found])
+    # The laboratory is not to be swayed by a model's decisions.
+    picture.outlines = [
+        found[at]._replace(number=n, decision=None) for n, at in enumerate(order, 1)
+    ]
+    places = [outline.place for outline in picture.outlines]
+    _write(sheet.with_suffix(".png"), picture.png())
+    _write(sheet, blank_sheet(sheet, places, {name: path for name, path in files.items() if path}))
+    typer.echo(f"Wrote {sheet}, and its picture {sheet.with_suffix('.png')}", err=True)
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise BeltsortError(f"{path}: cannot be written ({error.strerror})") from error
 
 
 def _load(folder: Path, provider: Literal["auto", "cpu", "cuda"]) -> "Model":

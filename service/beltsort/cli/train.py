@@ -1,56 +1,83 @@
-import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
 
-from beltsort.errors import TrainingError
+from beltsort.cli import learning
+
+
+def _of_method(help: str, **more: Any) -> Any:
+    return Option(help=help, rich_help_panel="Options of one method", **more)
 
 
 def train(
-    data: Annotated[Path, Argument(help="Class folders, or a table of boxes or of spectra.")],
+    data: learning.Data,
     accept: Annotated[str, Option(metavar="LABEL[,LABEL]", help="The classes to let through.")],
     out: Annotated[Path, Option(help="The model folder to write, or to replace.")],
-    method: Annotated[str, Option(help="patch-lda, lda or proto-ds.")] = "patch-lda",
-    range_nm: Annotated[
+    method: Annotated[
+        str,
+        Option(
+            help="auto, patch-lda, proto-ds, self-training, inception-resnet, lda, pls-da, svm, "
+            "qda, tree, random-forest, adaboost or xgboost."
+        ),
+    ] = "auto",
+    max_miss_rate: Annotated[
         str | None,
-        Option(metavar="LOW-HIGH", show_default="all but noisy ends", help="The bands to use."),
+        Option(metavar="SHARE", help="Miss no more bad kernels than this, at 95% confidence."),
     ] = None,
+    prevalence: learning.Prevalence = None,
+    cuts: learning.Cuts = None,
+    grades: learning.Grades = None,
+    unlabelled: learning.Unlabelled = None,
+    range_nm: learning.RangeNm = None,
     units: Annotated[
         Literal["reflectance", "other"] | None,
         Option(show_default="by its values", help="What a table of spectra holds."),
     ] = None,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For the splits and the fit.")] = 0,
+    seed: learning.Seed = 0,
+    report: Annotated[bool, Option(help="Write report.html into the model folder.")] = True,
+    base: Annotated[
+        str | None, _of_method("self-training: pls-da, lda, random-forest, adaboost or xgboost.")
+    ] = None,
+    rebalance: Annotated[
+        str | None, _of_method("self-training: random, mean, smote or reverse.")
+    ] = None,
+    unlabelled_ratio: Annotated[
+        int | None, _of_method("self-training: pixels for each labelled kernel.")
+    ] = None,
+    pretraining: Annotated[bool | None, _of_method("proto-ds: contrastive pretraining.")] = None,
+    dice: Annotated[bool | None, _of_method("proto-ds: the Dice loss.")] = None,
 ) -> None:
-    """Learn a model from labelled kernels."""
-    try:
-        from beltsort_training.data.bands import bands_within, quiet_bands
-        from beltsort_training.data.loading import load
+    """Learn a model from labelled kernels, and say how good it is."""
+    given = {
+        "base": base,
+        "rebalance": rebalance,
+        "unlabelled_ratio": unlabelled_ratio,
+        "pretraining": pretraining,
+        "dice": dice,
+    }
+    with learning.needing_the_extra():
+        from beltsort_training import training
+        from beltsort_training.evaluation.scoring import Scores
+        from beltsort_training.evaluation.summary import summary
         from beltsort_training.methods import method_named
         from beltsort_training.progress import on_stderr
         from beltsort_training.saving import check_destination
-        from beltsort_training.summary import summary
-        from beltsort_training.training import train as train_model
 
-        chosen = method_named(method)
-    except ModuleNotFoundError as error:
-        raise TrainingError(
-            f"training needs the `train` extra ({error}): pip install 'beltsort[train]'"
-        ) from error
-
-    limits_nm = _limits_nm(range_nm) if range_nm else None
-    check_destination(out)
-    with on_stderr() as track:
-        dataset = load(data, track, chosen.sampling)
-        bands = bands_within(dataset, *limits_nm) if limits_nm else quiet_bands(dataset)
-        dataset = replace(dataset.cropped(bands), input_units=units or dataset.input_units)
-        card = train_model(dataset, accept.split(","), out, chosen, seed, track)
-    print(f"Wrote {out}", *summary(card, dataset), sep="\n")
-
-
-def _limits_nm(text: str) -> tuple[float, float]:
-    found = re.fullmatch(r" *(\d+\.?\d*) *- *(\d+\.?\d*) *", text)
-    if not found:
-        raise TrainingError(f"--range-nm cannot use {text!r}: write it as 1000-1600")
-    return float(found[1]), float(found[2])
+        chosen = method_named(method, {key: v for key, v in given.items() if v is not None})
+        aims = training.Aims(
+            max_miss_rate=learning.share("--max-miss-rate", max_miss_rate),
+            prevalence=learning.share("--prevalence", prevalence),
+            report=report,
+        )
+        check_destination(out)
+        with on_stderr() as track:
+            dataset = learning.read_data(
+                data, track, chosen.sampling,
+                range_nm=range_nm, cuts=cuts, grades=grades, unlabelled=unlabelled,
+            )  # fmt: skip
+            dataset = replace(dataset, input_units=units or dataset.input_units)
+            card = training.train(dataset, accept.split(","), out, chosen, seed, track, aims)
+    lines = summary(card, dataset, Scores.model_validate(card.scores), all_metrics=False)
+    print(f"Wrote {out}", *lines, sep="\n")

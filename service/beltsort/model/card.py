@@ -45,6 +45,21 @@ class Thresholds(_Section):
     """A kernel whose `novelty` is above this is `foreign`."""
 
 
+class Grading(_Section):
+    """How a measured value became a class. A value at a cut belongs to the grade above it."""
+
+    cuts: tuple[float, ...] = Field(min_length=1)
+    grades: tuple[str, ...]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.cuts != tuple(sorted(set(self.cuts))):
+            raise ValueError("the cuts must ascend")
+        if not len(self.grades) == len(set(self.grades) - {""}) == len(self.cuts) + 1:
+            raise ValueError("the grades must differ, and be one more than the cuts")
+        return self
+
+
 class Card(_Section):
     format_version: Literal[1] = 1
     method: str
@@ -56,6 +71,7 @@ class Card(_Section):
     classes: tuple[str, ...] = Field(min_length=2)
     """In the order of the graph's `probabilities`."""
     accept: tuple[str, ...] = Field(min_length=1)
+    grading: Grading | None = None
     thresholds: Thresholds = Thresholds()
     simulated: bool
     provenance: dict[str, JsonValue] = {}

@@ -11,6 +11,7 @@ from beltsort.model.card import Card
 from beltsort.model.graph import check_self_contained
 
 CARD, GRAPH, EXAMPLES = "card.json", "model.onnx", "examples.npz"
+REPORT = "report.html"
 MAX_MEGABYTES = {CARD: 1, GRAPH: 256}
 MEND = "copy the model again, or train it again"
 

@@ -31,7 +31,7 @@ class Overlay:
         if capture.lines > MAX_LINES:
             raise CaptureError(
                 f"{capture.path}: {capture.lines} lines are too many for one picture "
-                f"(at most {MAX_LINES}); leave out --overlay"
+                f"(at most {MAX_LINES}); leave out --overlay and --sheet"
             )
         self._capture = capture
         self._zoom = max(1, min(-(-LEAST_WIDTH_PX // capture.samples), MAX_LINES // capture.lines))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
@@ -10,13 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from beltsort.arrays import Floats, Ints
-from beltsort.model.card import Finding, Sampling
+from beltsort.captures.labels import normalise_label
+from beltsort.errors import TrainingError
+from beltsort.model.card import Finding, Grading, Sampling
+from beltsort_training import pooling
+from beltsort_training.splits import units_of
 
 Doubles: TypeAlias = NDArray[np.float64]
 Units: TypeAlias = Literal["reflectance", "other"]
 
+UNLABELLED = ""
+ALL_BANDS = slice(None)
 
-@dataclass(frozen=True, slots=True, eq=False)
+
+@dataclass(frozen=True, eq=False)
 class Example:
     """One kernel, or one object of a table."""
 
@@ -27,6 +35,12 @@ class Example:
     label: str
     group: str | None = None
     """Examples of one group stay on one side of a split."""
+    value: float | None = None
+    """What was measured, if its label is a grade."""
+    capture: str | None = None
+    origin: str = ""
+    """In words, where it lies in its capture or table."""
+    area_px: int | None = None
 
     @property
     def spectra(self) -> Floats:
@@ -39,37 +53,72 @@ class Example:
         covered = self.mask[self.mask > 0]
         return covered / float(covered.sum())
 
+    @cached_property
+    def mean_spectrum(self) -> Doubles:
+        """(bands,)"""
+        return self.weights.astype(float) @ self.spectra
+
+    @cached_property
+    def oddest_spot(self) -> Doubles:
+        """(bands,), and all zeros for an object of one spectrum."""
+        return pooling.oddest_spot(self.spectra, self.weights)
+
     def cropped(self, bands: slice | Ints) -> Self:
-        return replace(self, cube=self.cube[..., bands])
+        return self if bands is ALL_BANDS else replace(self, cube=self.cube[..., bands])
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Dataset:
     source: Path
     examples: Sequence[Example]
+    unlabelled: Sequence[Example] = ()
     wavelengths_nm: tuple[float, ...]
     input_units: Units = "reflectance"
     simulated: bool = False
     finding: Finding = field(default_factory=Finding)
     sampling: Sampling = field(default_factory=Sampling)
     exposure_ms: float | None = None
+    grading: Grading | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     """How many kernels were found but not used, by cause."""
 
-    @property
+    @cached_property
     def classes(self) -> tuple[str, ...]:
         return tuple(sorted({example.label for example in self.examples}))
 
-    @property
+    @cached_property
     def targets(self) -> Ints:
         """(examples,): each example's index in `classes`."""
         index = {label: number for number, label in enumerate(self.classes)}
         return np.array([index[example.label] for example in self.examples])
 
+    @cached_property
+    def units(self) -> Ints:
+        """(examples,): equal for examples that must stay on one side of a split."""
+        groups = [example.group for example in self.examples]
+        return units_of(self.targets, groups, [example.capture for example in self.examples])
+
+    def accepted(self, labels: Sequence[str]) -> tuple[str, ...]:
+        """The classes that a user's `--accept` names."""
+        accepted = tuple(sorted({normalise_label(label) for label in labels}))
+        has = f"{self.source} has the classes {', '.join(self.classes)}"
+        if unknown := [label for label in accepted if label not in self.classes]:
+            raise TrainingError(f"{has}, and no {unknown[0]!r}: give --accept one or more of those")
+        if accepted == self.classes:
+            raise TrainingError(f"{has}, and --accept names all: add examples of a class to reject")
+        return accepted
+
     def subset(self, indices: Ints) -> Self:
-        return replace(self, examples=[self.examples[index] for index in indices])
+        """Unlabelled examples stay, but for those of a group that is left out."""
+        examples = [self.examples[index] for index in indices]
+        gone = {each.group for each in self.examples} - {each.group for each in examples} - {None}
+        unlabelled = [each for each in self.unlabelled if each.group not in gone]
+        return replace(self, examples=examples, unlabelled=unlabelled)
 
     def cropped(self, bands: slice | Ints) -> Self:
-        examples = [example.cropped(bands) for example in self.examples]
-        wavelengths_nm = tuple(np.array(self.wavelengths_nm)[bands].tolist())
-        return replace(self, examples=examples, wavelengths_nm=wavelengths_nm)
+        return replace(
+            self,
+            examples=[example.cropped(bands) for example in self.examples],
+            unlabelled=[example.cropped(bands) for example in self.unlabelled],
+            wavelengths_nm=tuple(np.array(self.wavelengths_nm)[bands].tolist()),
+        )

@@ -1,10 +1,12 @@
 """Examples from captures. The line's own pipeline finds and samples every kernel."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +23,10 @@ from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.progress import Track
 
 
-@dataclass(frozen=True, slots=True)
-class Tag:
+class Tag(NamedTuple):
     label: str
-    group: str
+    group: str | None = None
+    value: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,25 +34,35 @@ class LabelledScan:
     path: Path
     tags_at: Callable[[Place], Sequence[Tag]]
     """All that is said of a kernel that lies there, which may be nothing."""
+    white: Path | None = None
+    dark: Path | None = None
 
 
 def read_scans(
-    source: Path, scans: Sequence[LabelledScan], track: Track, sampling: Sampling
+    source: Path,
+    scans: Sequence[LabelledScan],
+    track: Track,
+    sampling: Sampling | None,
+    finding: Finding | None,
 ) -> Dataset:
-    captures = [open_capture(scan.path) for scan in scans]
-    wavelengths_nm = _shared_wavelengths(captures)
-    finding = Finding(wavelengths_nm=mask_wavelengths(wavelengths_nm))
+    captures = [open_capture(scan.path, scan.white, scan.dark) for scan in scans]
+    require_one_camera({capture.path: capture.wavelengths_nm for capture in captures})
+    wavelengths_nm = captures[0].wavelengths_nm
+    finding = finding or Finding(wavelengths_nm=mask_wavelengths(wavelengths_nm))
+    sampling = sampling or Sampling()
     left_out: Counter[str] = Counter()
     found = [
-        pair
+        replace(example, capture=_name(capture.path, source))
         for scan, capture in track(list(zip(scans, captures, strict=True)), "Finding kernels")
-        for pair in _examples(scan, capture, finding, sampling, left_out)
+        for example in _examples(scan, capture, finding, sampling, left_out)
     ]
-    usual_area_px = median(area_px for _, area_px in found) if found else None
+    areas_px = [example.area_px for example in found if example.area_px]
+    usual_area_px = median(areas_px) if areas_px else None
     exposures_ms = {capture.exposure_ms for capture in captures}
     return Dataset(
         source=source,
-        examples=[example for example, _ in found],
+        examples=[example for example in found if example.label],
+        unlabelled=[example for example in found if not example.label],
         wavelengths_nm=wavelengths_nm,
         simulated=any(capture.simulated for capture in captures),
         finding=Finding(wavelengths_nm=finding.wavelengths_nm, usual_area_px=usual_area_px),
@@ -60,16 +72,20 @@ def read_scans(
     )
 
 
-def _shared_wavelengths(captures: Sequence[Capture]) -> tuple[float, ...]:
-    first = captures[0].wavelengths_nm
-    for capture in captures:
-        own = capture.wavelengths_nm
+def require_one_camera(wavelengths_nm: Mapping[Path, Sequence[float]]) -> None:
+    (first_path, first), *others = wavelengths_nm.items()
+    for path, own in others:
         if len(own) != len(first) or not np.allclose(own, first, rtol=0, atol=SAME_NM):
             raise TrainingError(
-                f"{capture.path} has {_span(own)}, but {captures[0].path} has {_span(first)}: "
+                f"{path} has {_span(own)}, but {first_path} has {_span(first)}: "
                 "the cameras are mixed; train on captures with the same wavelengths"
             )
-    return first
+
+
+def _name(header: Path, source: Path) -> str:
+    """The header's path from DATA's folder, so that a model does not tell where that lay."""
+    folder = source if source.is_dir() else source.parent
+    return Path(os.path.relpath(header.resolve(), folder.resolve())).as_posix()
 
 
 def _span(wavelengths_nm: Sequence[float]) -> str:
@@ -82,8 +98,8 @@ def _examples(
     finding: Finding,
     sampling: Sampling,
     left_out: Counter[str],
-) -> Iterator[tuple[Example, int]]:
-    """Each kernel that has one label and that a model would be asked about, with its area."""
+) -> Iterator[Example]:
+    """Each kernel that has one label and that a model would be asked about."""
     sampler = Sampler(Calibration.of(capture), capture.wavelengths_nm, sampling)
     for kernel in find_kernels(capture, finding):
         tags = scan.tags_at(kernel.place)
@@ -101,5 +117,6 @@ def _examples(
                 "are not finite; scan it again"
             )
         else:
-            example = Example(sample.cube, sample.mask, tags[0].label, tags[0].group)
-            yield example, kernel.place.area_px
+            place = kernel.place
+            origin = f"line {place.centroid_line:.0f}, sample {place.centroid_sample:.0f}"
+            yield Example(sample.cube, sample.mask, *tags[0], origin=origin, area_px=place.area_px)

@@ -1,15 +1,45 @@
 """A method is an encoder plus a head. Each works in Python, and writes itself as a graph."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import numpy as np
 import onnx
 
 from beltsort.arrays import Ints
 from beltsort.model.card import Sampling
 from beltsort_training.data.dataset import Dataset, Doubles, Example
 from beltsort_training.progress import Track
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """What a head learns from. Every class has an example."""
+
+    embeddings: Doubles
+    """(examples, features)"""
+    targets: Ints
+    """(examples,): the classes' indices."""
+    units: Ints
+    """(examples,): equal for examples that must stay on one side of a split."""
+
+    @property
+    def classes(self) -> int:
+        return int(self.targets.max()) + 1
+
+    @property
+    def weights(self) -> Doubles:
+        """(examples,): they add up to 1, and to as much for each class."""
+        return np.asarray(1 / (self.classes * np.bincount(self.targets)[self.targets]))
+
+    def class_means(self) -> Doubles:
+        """(classes, features)"""
+        targets = range(self.classes)
+        return np.array([self.embeddings[self.targets == each].mean(axis=0) for each in targets])
+
+    def subset(self, indices: Ints) -> "Rows":
+        return Rows(self.embeddings[indices], self.targets[indices], self.units[indices])
 
 
 class Encoder(Protocol):
@@ -19,7 +49,7 @@ class Encoder(Protocol):
         """(kernels, features)"""
 
     def graphs(self) -> Iterable[onnx.ModelProto]:
-        """Parts that lead to `embedding` from `cube`, `mask`, `weights` and `mean_spectrum`."""
+        """Parts that lead to `embedding` from `cube`, `mask` and what `pooling_graph` gives."""
 
 
 class Head(Protocol):
@@ -37,10 +67,16 @@ class Method:
     name: str
     fit_encoder: Callable[[Dataset, int, Track], Encoder]
     """Given the data, a seed, and where to show progress."""
-    fit_head: Callable[[Doubles, Ints], Head]
-    """Given embeddings and their classes' indices: all that `examples.npz` must keep."""
+    fit_head: Callable[[Rows], Head]
+    """Needs no more than `examples.npz` keeps."""
+    teach_head: Callable[[Encoder, Dataset, int], Head] | None = None
+    """Takes the place of `fit_head` in training, for a head that also learns from pixels."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """Those that its user gave."""
     slow: bool = False
     """A slow method is scored on one held-out fold, and not on each in turn."""
+    fit_once: bool = False
+    """The fit that was scored on one held-out fold is the one that is saved."""
     sampling: Sampling = field(default_factory=Sampling)
     """How it would have captures sampled. It must also work on other bins."""
     choose_bands: Callable[[Dataset, int, Track], Ints] | None = None

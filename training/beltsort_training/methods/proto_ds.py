@@ -46,17 +46,18 @@ def dice_loss(probabilities: Tensor, targets: Tensor) -> Tensor:
 
 
 class _Pixels:
-    """All the training pixels. Draws favour each by its share of its kernel."""
+    """All the pixels, the labelled first. Draws favour each by its share of its kernel."""
 
     def __init__(self, data: Dataset, seed: int) -> None:
+        examples = [*data.examples, *data.unlabelled]
         sizes = [len(example.weights) for example in data.examples]
-        self.kernels = len(sizes)
-        self.features = torch.cat([features_of(example) for example in data.examples])
+        self.kernels, self.labelled_kernels = len(examples), len(sizes)
+        self.features = torch.cat([features_of(example) for example in examples])
         self.targets = torch.from_numpy(np.repeat(data.targets, sizes))
         self.kernels_by_class = [np.flatnonzero(data.targets == t) for t in np.unique(data.targets)]
         self.rng = np.random.default_rng(seed)
         # Kernel k's pixels share the stretch from k to k + 1.
-        weights = [example.weights.astype(float) for example in data.examples]
+        weights = [example.weights.astype(float) for example in examples]
         self._ends = np.cumsum(np.concatenate([shares / shares.sum() for shares in weights]))
 
     def draw(self, kernels: Ints) -> Tensor:
@@ -65,7 +66,15 @@ class _Pixels:
         return torch.from_numpy(np.searchsorted(self._ends, places))
 
 
-def fit_encoder(data: Dataset, seed: int, track: Track) -> PixelNetwork:
+def build(pretraining: bool = True, dice: bool = True) -> Method:
+    """The options are the paper's ablations."""
+    encoder = partial(_fit_encoder, pretraining, dice)
+    return Method(name="proto-ds", fit_encoder=encoder, fit_head=fit_prototypes, slow=True)
+
+
+def _fit_encoder(
+    pretraining: bool, dice: bool, data: Dataset, seed: int, track: Track
+) -> PixelNetwork:
     # Steps this small gain little from threads, and a line may be running on the other cores.
     torch.set_num_threads(1)
     pixels = _Pixels(data, seed)
@@ -73,11 +82,11 @@ def fit_encoder(data: Dataset, seed: int, track: Track) -> PixelNetwork:
         torch.manual_seed(seed)
         network = PixelNetwork(len(data.wavelengths_nm))
     # With one spectrum an object, as in most tables, there are no pairs to pretrain on.
-    if len(pixels.features) > pixels.kernels:
+    if pretraining and len(pixels.features) > pixels.kernels:
         steps = _PRETRAINING_EPOCHS * pixels.kernels // _PAIRS
         _descend(network, partial(_pretraining_loss, network, pixels), steps, track, "Pretraining")
-    steps = _TUNING_EPOCHS * len(pixels.features) // _QUERIES
-    _descend(network, partial(_tuning_loss, network, pixels), steps, track, "Fine-tuning")
+    steps = _TUNING_EPOCHS * len(pixels.targets) // _QUERIES
+    _descend(network, partial(_tuning_loss, network, pixels, dice), steps, track, "Fine-tuning")
     return network.eval()
 
 
@@ -103,15 +112,13 @@ def _pretraining_loss(network: PixelNetwork, pixels: _Pixels) -> Tensor:
     return contrastive_loss(anchors, positives, negatives)
 
 
-def _tuning_loss(network: PixelNetwork, pixels: _Pixels) -> Tensor:
+def _tuning_loss(network: PixelNetwork, pixels: _Pixels, dice: bool) -> Tensor:
     """Pixels are classified by their distance from prototypes that other pixels make."""
-    queries = pixels.draw(pixels.rng.integers(pixels.kernels, size=_QUERIES))
+    queries = pixels.draw(pixels.rng.integers(pixels.labelled_kernels, size=_QUERIES))
     supports = [pixels.draw(pixels.rng.choice(own, _SUPPORTS)) for own in pixels.kernels_by_class]
     embedded = network(pixels.features[torch.cat([queries, *supports])])
     prototypes = embedded[_QUERIES:].unflatten(0, (-1, _SUPPORTS)).mean(dim=1)
     scores = -(embedded[:_QUERIES, None] - prototypes).square().sum(dim=2)
     targets = pixels.targets[queries]
-    return dice_loss(scores.softmax(dim=1), targets) + cross_entropy(scores, targets)
-
-
-METHOD = Method(name="proto-ds", fit_encoder=fit_encoder, fit_head=fit_prototypes, slow=True)
+    loss = cross_entropy(scores, targets)
+    return loss + dice_loss(scores.softmax(dim=1), targets) if dice else loss

@@ -3,9 +3,11 @@
 from beltsort.captures.tables.boxes import Box, holds_boxes, read_boxes
 from beltsort.captures.tables.spectra import Spectra, TableObject, read_spectra
 from beltsort.captures.tables.table import Table, is_table, read_table
+from beltsort.captures.tables.values import Measured, read_values
 
 __all__ = [
     "Box",
+    "Measured",
     "Spectra",
     "Table",
     "TableObject",
@@ -14,4 +16,5 @@ __all__ = [
     "read_boxes",
     "read_spectra",
     "read_table",
+    "read_values",
 ]

@@ -20,6 +20,10 @@ class Box:
     last_sample: int
     label: str | None
     group: str | None
+    centroid: tuple[float, float] | None = None
+    """The line and sample of the one kernel that it is about, as in a lab sheet."""
+    white: Path | None = None
+    dark: Path | None = None
     line: int
     """The line of its row in the table."""
 
@@ -30,8 +34,10 @@ def holds_boxes(table: Table) -> bool:
 
 
 def read_boxes(table: Table) -> list[Box]:
-    capture, *edges, label = (_required(table, name) for name in (*BOX_COLUMNS, "label"))
-    group = table.column("group")
+    capture, *edges = (_required(table, name) for name in BOX_COLUMNS)
+    label = _required(table, "label") if table.column("value") is None else table.column("label")
+    group, white, dark = (table.column(name) for name in ("group", "white", "dark"))
+    centroids = _centroids(table)
     boxes = []
     for row, values in numbers_in(table, edges):
         if (values < 0).any() or (values % 1).any():
@@ -47,6 +53,9 @@ def read_boxes(table: Table) -> list[Box]:
             last_sample=last_sample,
             label=label_in(row, label),
             group=label_in(row, group),
+            centroid=centroids.get(row.line),
+            white=_reference_path(table, row, white),
+            dark=_reference_path(table, row, dark),
             line=row.line,
         )
         boxes.append(box)
@@ -58,6 +67,19 @@ def _required(table: Table, name: str) -> int:
     if column is None:
         raise table.refusal(f"a table of boxes needs a column headed `{name}`. Add it.")
     return column
+
+
+def _centroids(table: Table) -> dict[int, tuple[float, float]]:
+    line, sample = table.column("centroid_line"), table.column("centroid_sample")
+    if line is None or sample is None:
+        return {}
+    return {row.line: (at[0], at[1]) for row, at in numbers_in(table, [line, sample])}
+
+
+def _reference_path(table: Table, row: Row, column: int | None) -> Path | None:
+    if column is None or not row.cells[column].strip():
+        return None
+    return _capture_path(table, row, column)
 
 
 def _capture_path(table: Table, row: Row, column: int) -> Path:

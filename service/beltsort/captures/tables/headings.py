@@ -10,7 +10,7 @@ from beltsort.captures.bands import SHORTEST_NM
 from beltsort.captures.labels import normalise_label
 
 BOX_COLUMNS = ("capture", "first_line", "last_line", "first_sample", "last_sample")
-NAMED_COLUMNS = frozenset((*BOX_COLUMNS, "label", "object", "group"))
+NAMED_COLUMNS = frozenset((*BOX_COLUMNS, "label", "value", "object", "group"))
 
 _NUMBERED = re.compile(
     r"""(?P<before>\D{0,20}?) [ _.:=-]?

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -25,22 +25,21 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 def numbers_in(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row, NDArray[np.float64]]]:
     """Each row with the finite numbers, (columns,), that it holds in these columns."""
-    mark = _decimal_mark(table, columns)
+    mark = decimal_mark(table, (row.cells[column] for row in table.rows() for column in columns))
     for row in table.rows():
         values = _plain([row.cells[column] for column in columns], mark)
         if values is None:
-            values = np.array([_parse(table, row, column, mark) for column in columns])
+            values = np.array([number_in(table, row, column, mark) for column in columns])
         yield row, values
 
 
-def _decimal_mark(table: Table, columns: Sequence[int]) -> str | None:
+def decimal_mark(table: Table, cells: Iterable[str]) -> str | None:
     """The mark of the first number that can be read one way only, such as `0,5` or `1,234.5`."""
-    for row in table.rows():
-        for cell in (row.cells[column] for column in columns):
-            if "." in cell or "," in cell:
-                marks = [mark for mark in ".," if _NUMBER_WITH[mark].fullmatch(_tidy(cell))]
-                if len(marks) == 1:
-                    return marks[0]
+    for cell in cells:
+        if "." in cell or "," in cell:
+            marks = [mark for mark in ".," if _NUMBER_WITH[mark].fullmatch(_tidy(cell))]
+            if len(marks) == 1:
+                return marks[0]
     return "." if table.sheet.point_is_decimal else None
 
 
@@ -56,7 +55,7 @@ def _plain(cells: list[str], mark: str | None) -> NDArray[np.float64] | None:
     return None
 
 
-def _parse(table: Table, row: Row, column: int, mark: str | None) -> float:
+def number_in(table: Table, row: Row, column: int, mark: str | None) -> float:
     cell = _tidy(row.cells[column])
     where = f"{cell[:40]!r} under `{table.headings.cells[column].strip()}`"
     if _AMBIGUOUS.fullmatch(cell) and (mark is None or mark not in cell):

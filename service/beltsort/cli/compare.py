@@ -1,0 +1,82 @@
+from collections import Counter
+from typing import Annotated
+
+from typer import Option, echo
+
+from beltsort.cli import learning
+from beltsort.cli.rows import Format, print_rows
+from beltsort.errors import TrainingError
+
+_BRIEF = (
+    *("minority", "method", "balanced_accuracy", "balanced_accuracy_ci", "behind", "paired_se"),
+    *("macro_f1", "macro_auc", "sensitivity", "specificity"),
+)
+
+
+def compare(
+    data: learning.Data,
+    methods: Annotated[
+        str, Option(metavar="NAME[:OPTION=VALUE],...", help="As for train --method.")
+    ] = "auto,lda,pls-da,svm,random-forest",
+    accept: Annotated[
+        str | None,
+        Option(metavar="LABEL[,LABEL]", show_default="the commonest", help="The good classes."),
+    ] = None,
+    minority: Annotated[
+        str, Option(metavar="N,...", help="Train on so many of each other class.")
+    ] = "1,5,10,15,20,all",
+    splits: Annotated[int, Option(min=2, help="Each tests 30% of the data.")] = 10,
+    shuffle_labels: Annotated[
+        bool, Option("--shuffle-labels", help="Shuffle them by group, to see what chance scores.")
+    ] = False,
+    cuts: learning.Cuts = None,
+    grades: learning.Grades = None,
+    unlabelled: learning.Unlabelled = None,
+    range_nm: learning.RangeNm = None,
+    seed: learning.Seed = 0,
+    jobs: Annotated[int | None, Option(min=1, show_default="1", help="Processes to use.")] = None,
+    format: Annotated[
+        Format, Option(case_sensitive=False, help="csv and jsonl hold every metric.")
+    ] = Format.TABLE,
+) -> None:
+    """Rank methods on the same splits, with ever fewer bad kernels to learn from."""
+    names = [name.strip() for name in methods.split(",")]
+    sizes = _sizes(minority)
+    with learning.needing_the_extra():
+        from beltsort_training.evaluation import comparing
+        from beltsort_training.evaluation.scoring import capture_cautions, split_by
+        from beltsort_training.methods import method_named
+        from beltsort_training.progress import on_stderr
+
+        finest = min((method_named(name).sampling for name in names), key=lambda own: own.bin_px)
+        with on_stderr() as track:
+            dataset = learning.read_data(
+                data, track, finest,
+                range_nm=range_nm, cuts=cuts, grades=grades, unlabelled=unlabelled,
+            )  # fmt: skip
+            counts = Counter(example.label for example in dataset.examples)
+            good = dataset.accepted(accept.split(",") if accept else [counts.most_common(1)[0][0]])
+            contest = comparing.Contest(
+                methods=names,
+                accept=good,
+                minorities=comparing.possible_sizes(dataset, good, sizes),
+                splits=splits,
+                seed=seed,
+                shuffled=shuffle_labels,
+            )
+            results = comparing.compare(dataset, contest, jobs, track)
+    kind = "simulated examples" if dataset.simulated else "examples"
+    basis = f"{splits} splits by {split_by(dataset)} of {counts.total()} {kind}"
+    for line in (
+        f"Per cent, over {basis}; accepting {', '.join(good)}",
+        *capture_cautions(dataset),
+    ):
+        echo(line, err=True)
+    print_rows(comparing.ranking(contest, results), format, comparing.COLUMNS, _BRIEF)
+
+
+def _sizes(text: str) -> list[int | None]:
+    words = [word.strip() for word in text.split(",")]
+    if not all(word == "all" or (word.isdecimal() and int(word)) for word in words):
+        raise TrainingError(f"--minority cannot use {text!r}: write it as 1,5,20,all")
+    return [None if word == "all" else int(word) for word in words]

@@ -1,0 +1,1 @@
+"""How good a model is: metrics, thresholds, scores on held-out data, and comparisons."""

@@ -1,0 +1,78 @@
+"""Fits a method again without the examples that it is to be scored on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beltsort.arrays import Floats, Ints
+from beltsort.errors import TrainingError
+from beltsort.model.card import Card, Thresholds
+from beltsort.model.session import Outputs
+from beltsort_training.data.dataset import Dataset
+from beltsort_training.evaluation import threshold
+from beltsort_training.evaluation.trial import Trial, judged, reject_scores
+from beltsort_training.splits import folds, units_of
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class HeldOut:
+    """Each tested example's outputs, from a fit that never saw its unit."""
+
+    data: Dataset
+    """The tested examples."""
+    units: Ints
+    probabilities: Floats
+    novelty: Floats
+
+    @classmethod
+    def gather(cls, data: Dataset, tests: list[Ints], outputs: list[Outputs]) -> "HeldOut":
+        tested = np.concatenate(tests)
+        probabilities = np.concatenate([each.probabilities for each in outputs])
+        novelty = np.concatenate([each.novelty for each in outputs])
+        return cls(data.subset(tested), data.units[tested], probabilities, novelty)
+
+    def with_threshold(self, card: Card, max_miss_rate: float | None) -> Card:
+        if max_miss_rate:
+            scores, bad, groups = self._columns(card)
+            count = threshold.independent_examples(scores[bad], groups[bad]) if bad.any() else 0
+            counted = f"held-out examples to reject that are worth {count} independent ones"
+            require_enough(self.data, count, counted, max_miss_rate)
+        return self._fitted_to(np.arange(len(self.units)), card, max_miss_rate)
+
+    def trial(self, card: Card, max_miss_rate: float | None) -> Trial:
+        """Each example is judged by a threshold that was chosen without it."""
+        cards = [card] * len(self.units)
+        for others, own in folds(self.data.targets, self.units, FOLDS, seed=0):
+            unbiased = self._fitted_to(others, card, max_miss_rate)
+            for index in own:
+                cards[index] = unbiased
+        return judged(self.data.examples, self.units, self.probabilities, self.novelty, cards)
+
+    def _fitted_to(self, indices: Ints, card: Card, max_miss_rate: float | None) -> Card:
+        scores, bad, groups = (column[indices] for column in self._columns(card))
+        if max_miss_rate:
+            reject = threshold.bounding_threshold(scores[bad], groups[bad], max_miss_rate)
+        else:
+            reject = threshold.balanced_threshold(scores, bad)
+        thresholds = Thresholds(reject=reject, novelty=card.thresholds.novelty)
+        return card.model_copy(update={"thresholds": thresholds})
+
+    def _columns(self, card: Card) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each example's score, whether it should be rejected, and its group's number."""
+        examples = self.data.examples
+        return (
+            reject_scores(self.probabilities, card.classes, card.accept),
+            np.array([example.label not in card.accept for example in examples]),
+            units_of(self.data.targets, [each.group for each in examples], [None] * len(examples)),
+        )
+
+
+def require_enough(data: Dataset, count: int, counted: str, max_miss_rate: float) -> None:
+    if count < (needed := threshold.examples_needed(max_miss_rate)):
+        raise TrainingError(
+            f"{data.source} has {counted}, but showing a miss rate of at most "
+            f"{100 * max_miss_rate:g}% at 95% confidence needs {needed}: add examples, from more "
+            "groups if they are grouped, or raise --max-miss-rate"
+        )

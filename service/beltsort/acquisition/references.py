@@ -1,20 +1,27 @@
 """The dark and white references, kept across restarts while they fit and are fresh."""
 
+import contextlib
 import logging
 import zipfile
-from datetime import UTC, datetime
+import zlib
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
+from beltsort.acquisition.vetting import vet_dark, vet_white
 from beltsort.arrays import Floats
 from beltsort.errors import CaptureError
 from beltsort.pipeline.calibration import Calibration
+from beltsort.status import ReferenceKind, ReferenceStatus
 from beltsort.wire import Camera, Counts
 
 log = logging.getLogger(__name__)
-KINDS = ("dark", "white")
+KINDS: tuple[ReferenceKind, ...] = get_args(ReferenceKind)
+WARNING = 0.875
+"""The share of their life after which the alarm comes: an hour ahead, by default."""
 
 
 class Reference(NamedTuple):
@@ -22,77 +29,160 @@ class Reference(NamedTuple):
     """(bands, samples)"""
     taken_ns: int
     """Monotonic, so that a step of the wall clock neither expires nor renews it."""
+    time: datetime
 
 
 class References:
     """The references for one camera. The last usable pair is in force, and is the one stored."""
 
-    def __init__(self, path: Path, camera: Camera, max_age_ns: float, now_ns: int) -> None:
+    def __init__(self, folder: Path | None, camera: Camera, max_age_ns: float, now_ns: int) -> None:
         self.calibration: Calibration | None = None
-        self._path, self._camera, self._max_age_ns = path, camera, max_age_ns
-        self._fit = camera.model_dump_json(exclude={"full_scale", "line_rate_hz"})
-        self._offered = self._load(now_ns)
-        self._taken_ns = 0
+        self.pair: dict[ReferenceKind, Reference] = {}
+        self.belt: Floats | None = None
+        """(samples,): the belt's brightness when it was first seen under this white."""
+        self._folder, self._camera, self._max_age_ns = folder, camera, max_age_ns
+        self._fit = camera.model_dump_json(
+            include={"camera", "samples", "wavelengths_nm", "exposure_ms", "simulated"}
+        )
+        self._unpaired: dict[ReferenceKind, Reference] = {}
+        self._last_sent: dict[ReferenceKind, int] = {}
         self._refusal: str | None = None
-        if self._offered:
-            self._calibrate()
+        self._expires_ns = 0.0
+        self._load(now_ns)
 
     def fault(self, now_ns: int) -> str | None:
         """Why lines cannot be calibrated."""
         if not self.calibration:
-            missing = " or ".join(kind for kind in KINDS if kind not in self._offered)
+            missing = " or ".join(kind for kind in KINDS if kind not in self._unpaired)
             return self._refusal or f"there is no {missing} reference for this camera and exposure"
-        if now_ns - self._taken_ns > self._max_age_ns:
+        if now_ns > self._expires_ns:
             return "the references have expired; take a new dark and white"
         return None
 
-    def offer(self, kind: str, lines: Counts, now_ns: int) -> str | None:
-        """Takes a reference, and says why if it makes no usable pair. A repeat is no younger."""
+    def alarm(self, now_ns: int) -> str | None:
+        if self.pair and 0 <= self._expires_ns - now_ns < (1 - WARNING) * self._max_age_ns:
+            return "the references expire soon; take a new dark and white"
+        return None
+
+    def status(self) -> tuple[ReferenceStatus, ...]:
+        life = timedelta(seconds=self._max_age_ns / 1e9)
+        return tuple(
+            ReferenceStatus(
+                kind=kind,
+                time=one.time,
+                expires=one.time + life,
+                exposure_ms=self._camera.exposure_ms,
+            )
+            for kind, one in (self.pair or self._unpaired).items()
+        )
+
+    def offer(self, kind: ReferenceKind, lines: Counts, now_ns: int) -> None:
+        """Takes one from the sender, or raises `CaptureError`. A repeat is ignored."""
         total = lines.sum(axis=0, dtype=np.uint32)
         mean = (total / len(lines)).astype(np.float32)
-        if kind in self._offered and np.array_equal(mean, self._offered[kind].mean):
+        checksum = zlib.crc32(np.ascontiguousarray(mean).data)
+        if self._last_sent.get(kind) == checksum:
             return None
-        self._offered[kind] = Reference(mean, now_ns)
-        if len(self._offered) == len(KINDS) and self._calibrate():
-            self._store(now_ns)
-        return self._refusal
+        self._last_sent[kind] = checksum
+        # One that does not suit the other in force may suit the other's successor.
+        self._unpaired[kind] = Reference(mean, now_ns, datetime.now(UTC))
+        if self.pair and len(self._unpaired) == len(KINDS):
+            with contextlib.suppress(CaptureError):
+                return self._adopt(self._unpaired, now_ns, taken=False)
+        self._adopt({kind: self._unpaired[kind]}, now_ns, taken=False)
 
-    def _calibrate(self) -> bool:
-        dark, white = (self._offered[kind] for kind in KINDS)
+    def take(self, kind: ReferenceKind, mean: Floats, now_ns: int) -> None:
+        """Takes one from the live lines, or raises `CaptureError`."""
+        new = {kind: Reference(mean, now_ns, datetime.now(UTC))}
+        if kind == "dark":
+            vet_dark(mean, self._camera.full_scale, self._fresh(now_ns))
+            if not self.pair:
+                self._unpaired, self._refusal = new, None
+                return
+        elif "dark" not in self.pair | self._unpaired:
+            raise CaptureError("there is no dark reference; take that first")
+        self._adopt(new, now_ns, taken=True)
+
+    def keep_belt(self, belt: Floats) -> None:
+        self.belt = belt
+        self._write("belt", calibration=self._white_id(), belt=belt)
+
+    def _fresh(self, now_ns: int) -> Calibration | None:
+        """Expired references are no yardstick, or a real change could never be taken up."""
+        return None if self.fault(now_ns) else self.calibration
+
+    def _adopt(self, new: Mapping[ReferenceKind, Reference], now_ns: int, taken: bool) -> None:
+        pair = {**(self.pair or self._unpaired), **new}
+        if len(pair) < len(KINDS):
+            return
         try:
-            self.calibration = Calibration(
-                dark.mean, white.mean, self._camera.wavelengths_nm, self._camera.full_scale
-            )
+            calibration = self._calibrate(pair)
+            if "white" in new or not self.pair:
+                vet_white(calibration, self._fresh(now_ns), self._camera.full_scale, taken)
+                self.belt = None
         except CaptureError as error:
             self._refusal = str(error)
-            return False
-        self._taken_ns, self._refusal = min(dark.taken_ns, white.taken_ns), None
-        return True
+            raise
+        self._enforce(pair, calibration)
+        self._unpaired, self._refusal = {}, None
+        self._write(
+            "references",
+            fit=self._fit,
+            means=[pair[kind].mean for kind in KINDS],
+            taken_s=[_wall_s() - (now_ns - pair[kind].taken_ns) / 1e9 for kind in KINDS],
+            last_sent=[self._last_sent.get(kind, -1) for kind in KINDS],
+        )
 
-    def _store(self, now_ns: int) -> None:
-        pair = [self._offered[kind] for kind in KINDS]
-        taken_s = [_wall_s() - (now_ns - one.taken_ns) / 1e9 for one in pair]
-        draft = self._path.with_suffix(".new.npz")
-        try:
-            np.savez(draft, fit=self._fit, means=[one.mean for one in pair], taken_s=taken_s)
-            draft.replace(self._path)
-        except OSError as error:
-            log.warning("the references will not survive a restart: %s", error)
+    def _calibrate(self, pair: Mapping[ReferenceKind, Reference]) -> Calibration:
+        camera = self._camera
+        dark, white = (pair[kind].mean for kind in KINDS)
+        return Calibration(dark, white, camera.wavelengths_nm, camera.full_scale)
 
-    def _load(self, now_ns: int) -> dict[str, Reference]:
+    def _enforce(self, pair: Mapping[ReferenceKind, Reference], calibration: Calibration) -> None:
+        self.pair, self.calibration = {kind: pair[kind] for kind in KINDS}, calibration
+        self._expires_ns = min(one.taken_ns for one in pair.values()) + self._max_age_ns
+
+    def _white_id(self) -> int:
+        return zlib.crc32(np.ascontiguousarray(self.pair["white"].mean).data)
+
+    def _load(self, now_ns: int) -> None:
+        stored = self._read("references")
+        if not stored or str(stored["fit"]) != self._fit:
+            return
+        # One dated in the future is as doubtful as one that long ago.
+        ages_s, now = np.abs(_wall_s() - stored["taken_s"]).tolist(), datetime.now(UTC)
+        pair = {
+            kind: Reference(mean, now_ns - round(age_s * 1e9), now - timedelta(seconds=age_s))
+            for kind, mean, age_s in zip(KINDS, stored["means"], ages_s, strict=True)
+        }
+        with contextlib.suppress(CaptureError):  # The camera's full scale may have changed.
+            self._enforce(pair, self._calibrate(pair))
+            self._last_sent = dict(zip(KINDS, stored["last_sent"].tolist(), strict=True))
+            if (belt := self._read("belt")) and belt["calibration"] == self._white_id():
+                self.belt = belt["belt"]
+
+    def _read(self, name: str) -> dict[str, Any]:
+        if not self._folder:
+            return {}
+        path = self._folder / f"{name}.npz"
         try:
-            with self._path.open("rb") as file, np.load(file) as stored:
-                if str(stored["fit"]) != self._fit:
-                    return {}
-                # One dated in the future is as doubtful as one that long ago.
-                ages_ns = np.abs(_wall_s() - stored["taken_s"]) * 1e9
-                pairs = zip(KINDS, stored["means"], ages_ns, strict=True)
-                return {kind: Reference(mean, now_ns - int(age)) for kind, mean, age in pairs}
+            with path.open("rb") as file, np.load(file) as stored:
+                return dict(stored)
         except FileNotFoundError:
             return {}
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-            log.warning("%s is damaged (%s), so new references are needed", self._path, error)
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            log.warning("%s is damaged (%s), so it is not used", path, error)
             return {}
+
+    def _write(self, name: str, **arrays: Any) -> None:
+        if not self._folder:
+            return
+        draft = self._folder / f"{name}.new.npz"
+        try:
+            np.savez(draft, **arrays)
+            draft.replace(self._folder / f"{name}.npz")
+        except OSError as error:
+            log.warning("the %s will not survive a restart: %s", name, error)
 
 
 def _wall_s() -> float:

@@ -18,6 +18,6 @@ def test_the_search_closes_in_on_the_highest_rate_that_is_held(limit_hz):
 
 
 def test_a_rate_beyond_any_machine_is_not_called_held():
-    result = run("bench", "--rate", 100_000, "--seconds", 3, "--json")
+    result = run("bench", "--rate", 30_000, "--seconds", 3, "--json")
     assert result.returncode == 1
     assert "lines lost" in " ".join(json.loads(result.stdout)["shortfalls"])

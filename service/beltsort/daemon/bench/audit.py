@@ -8,7 +8,6 @@ from statistics import quantiles
 
 from beltsort.config import Config
 from beltsort.records.reader import Reader
-from beltsort.status import LineStatus
 from beltsort.verdict import Ejection, Reason, Verdict
 
 
@@ -20,7 +19,7 @@ class Audit:
     latency_ms: dict[str, float]
 
 
-def audit(config: Config, status: LineStatus) -> Audit:
+def audit(config: Config, lines_lost: int) -> Audit:
     with Reader(config.line.state_dir) as reader:
         latencies_ms, troubles = [], Counter[str]()
         for verdict in _stored(reader):
@@ -28,7 +27,7 @@ def audit(config: Config, status: LineStatus) -> Audit:
             if verdict.reason in (Reason.OVERLOAD, Reason.ERROR):
                 troubles[f"rejected for {verdict.reason}"] += 1
             troubles["missed"] += verdict.ejection is Ejection.MISSED
-        troubles["lines lost"] = status.inspector.lines_lost
+        troubles["lines lost"] = lines_lost
         shortfalls = [f"{count:,} {trouble}" for trouble, count in troubles.items() if count]
         if fall := _early_fall(reader):
             shortfalls.append(f"not ready throughout ({fall})")

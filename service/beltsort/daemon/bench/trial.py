@@ -40,12 +40,12 @@ def run_trial(
             times_s, cpu_s, memory_mb = zip(*_readings(daemon, seconds, stop), strict=True)
             daemon.watch(1)
             daemon.stop()
-            status = daemon.line.status()
+            lines_lost = lines - daemon.line.status().inspector.lines_inspected
         if stop():
             raise KeyboardInterrupt
         # Apart, or Numba and the model would count towards the memory of the next trial.
         with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-            findings = apart.submit(audit, config, status).result()
+            findings = apart.submit(audit, config, lines_lost).result()
     fifth = max(len(memory_mb) // 5, 1)
     early, late = median(memory_mb[fifth : 2 * fifth]), median(memory_mb[-fifth:])
     return Trial(

@@ -6,6 +6,7 @@ from tests.api.served import problem
 from tests.records.made_up import accepted, rejected, store
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
+LOT = "auto-2026-03-01"
 
 
 def page(client, query):
@@ -27,16 +28,19 @@ def test_a_verdict_is_the_same_record_alone_and_in_a_page(client, writer):
     store(writer, rejected(time=NOON))
     shown = client.get("/v1/verdicts/1").json()
     assert tuple(shown) == FIELDS
-    assert shown == rejected(id=1, lot=writer.lot).as_json() | {"time": "2026-03-01T12:00:00.000Z"}
+    assert shown == rejected(id=1, lot=LOT).as_json() | {"time": "2026-03-01T12:00:00.000Z"}
     assert client.get("/v1/verdicts").json()["items"] == [shown]
 
 
 def test_events_are_paged_like_verdicts(client, writer):
     writer.note(Event(kind="mode"))
-    writer.note(Event(kind="unseen", time=NOON, stream="s", first_line=3, last_line=8))
+    writer.note(
+        Event(kind="unseen", time=NOON, stream="s", first_line=3, last_line=8, blown_off=True)
+    )
     writer.commit()
-    event = {"id": 2, "time": "2026-03-01T12:00:00.000Z", "kind": "unseen", "lot": writer.lot}
-    event |= {"stream": "s", "first_line": 3, "last_line": 8, "detail": None}
+    event = {"id": 2, "time": "2026-03-01T12:00:00.000Z", "kind": "unseen", "lot": LOT}
+    event |= {"stream": "s", "first_line": 3, "last_line": 8, "blown_off": True}
+    event |= dict.fromkeys(("detail", "since", "person", "old", "new"))
     assert client.get("/v1/events?after=1").json() == {"items": [event], "next": 2}
 
 

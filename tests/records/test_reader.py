@@ -10,10 +10,9 @@ def ids(verdicts):
     return [verdict.id for verdict in verdicts]
 
 
-def test_pages_are_filtered_by_decision_and_lot(writer, reader, monkeypatch):
+def test_pages_are_filtered_by_decision_and_lot(writer, reader):
     for lot in ("a", "b"):
-        monkeypatch.setattr(Writer, "lot", lot)
-        store(writer, accepted(), rejected(), accepted())
+        store(writer, accepted(lot=lot), rejected(lot=lot), accepted(lot=lot))
     assert ids(reader.verdicts(after=2, limit=3)) == [3, 4, 5]
     assert ids(reader.verdicts(decision=Decision.REJECT)) == [2, 5]
     assert ids(reader.verdicts(lot="b")) == [4, 5, 6]
@@ -55,15 +54,9 @@ def steps():
     event.remove(Engine, "connect", count)
 
 
-def test_no_page_walks_over_rows_that_it_does_not_show(writer, reader, monkeypatch, steps):
+def test_no_page_walks_over_rows_that_it_does_not_show(writer, reader, steps):
     run = 1000
-    for lot, verdict in (
-        ("a", accepted()),
-        ("b", rejected()),
-        ("b", accepted()),
-        ("c", rejected()),
-    ):
-        monkeypatch.setattr(Writer, "lot", lot)
+    for verdict in (accepted(lot="a"), rejected(lot="b"), accepted(lot="b"), rejected(lot="c")):
         store(writer, *[verdict] * run)
     filters = [(decision, lot) for decision in (None, *Decision) for lot in (None, *"abcd")]
     for after in (0, run, 3 * run):

@@ -16,12 +16,12 @@ def schema(connection):
     return {
         name: ("AUTOINCREMENT" in sql, sql.partition("WHERE")[2])
         for name, sql in rows
-        if name != "alembic_version"
+        if name != "alembic_version" and "TRIGGER" not in sql
     }
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(tmp_path, writer):
-    migrated, declared = writing_engine(tmp_path / "records.db"), create_engine("sqlite://")
+    migrated, declared = writing_engine(tmp_path / "records.db", 1), create_engine("sqlite://")
     tables.metadata.create_all(declared)
     with migrated.connect() as connection, declared.connect() as expected:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []

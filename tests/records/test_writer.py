@@ -24,12 +24,12 @@ def test_every_field_comes_back_with_an_id_and_a_lot(writer, reader):
     sent += [rejected(time=NOON, reason=reason, label=None, score=None) for reason in Reason]
     store(writer, *sent)
     assert reader.verdicts() == [
-        replace(verdict, id=id, lot=writer.lot) for id, verdict in enumerate(sent, 1)
+        replace(verdict, id=id, lot="auto-2026-03-01") for id, verdict in enumerate(sent, 1)
     ]
 
 
 def test_an_event_comes_back_with_an_id_a_lot_and_the_time_it_was_noted(writer, reader):
-    event = Event(kind="unseen", stream="s", first_line=7, last_line=9, detail="lines lost")
+    event = Event(kind="unseen", stream="s", first_line=7, last_line=9, blown_off=True)
     before = datetime.now(UTC).replace(microsecond=0)
     writer.note(event)
     writer.commit()
@@ -107,7 +107,7 @@ def test_a_commit_that_fails_half_way_stores_nothing_and_loses_nothing(writer, r
     )
     writer.add(scheduled(label="never seen before"), "new")
     writer.settle("old", Ejection.FIRED)
-    writer.note(Event(kind="unseen"))
+    writer.note(Event(kind="ready"))
     with pytest.raises(StoreError, match=r"records\.db: disk is full"):
         writer.commit()
     assert (ejections(reader), writer.waiting) == (["scheduled"], 1)
@@ -119,7 +119,7 @@ def test_a_commit_that_fails_half_way_stores_nothing_and_loses_nothing(writer, r
         (1, "stale", "fired"),
         (2, "never seen before", "missed"),
     ]
-    assert len(reader.events()) == 1
+    assert [event.kind for event in reader.events()] == ["ready", "hold"]
 
 
 def test_a_lock_held_by_another_program_is_an_error_not_a_hang(writer, database):

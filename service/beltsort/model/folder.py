@@ -12,7 +12,8 @@ from beltsort.model.graph import check_self_contained
 
 CARD, GRAPH, EXAMPLES = "card.json", "model.onnx", "examples.npz"
 REPORT = "report.html"
-MAX_MEGABYTES = {CARD: 1, GRAPH: 256}
+FILES = (CARD, GRAPH, EXAMPLES)
+MAX_MEGABYTES = {CARD: 1, GRAPH: 256, EXAMPLES: 256}
 MEND = "copy the model again, or train it again"
 
 
@@ -21,6 +22,15 @@ def read_card(folder: Path) -> Card:
         return Card.model_validate_json(_read(folder / CARD), strict=True)
     except ValidationError as error:
         raise ModelError(f"{folder / CARD} is damaged ({explain(error)}): {MEND}") from error
+
+
+def model_id(card: Card) -> str:
+    """The card holds the graph's hash and the thresholds: all that sways a verdict.
+
+    Defaults are left out, so that a field added by a later version changes no id.
+    """
+    digest = hashlib.sha256(card.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+    return f"{'simulated-' if card.simulated else ''}{card.method}-{digest[:12]}"
 
 
 def read_graph(folder: Path, card: Card) -> bytes:

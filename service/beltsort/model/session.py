@@ -1,12 +1,12 @@
 """A model, loaded into ONNX Runtime. Every graph has one signature, whatever its method."""
 
 import ctypes
-import hashlib
 import sys
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 import onnxruntime as ort
@@ -14,7 +14,7 @@ import onnxruntime as ort
 from beltsort.arrays import Floats
 from beltsort.errors import ModelError
 from beltsort.model.batches import Batches, Pair
-from beltsort.model.folder import GRAPH, MEND, read_card, read_graph
+from beltsort.model.folder import GRAPH, MEND, model_id, read_card, read_graph
 
 Provider: TypeAlias = Literal["auto", "cpu", "cuda"]
 
@@ -45,9 +45,7 @@ class Model:
     def __init__(self, folder: Path, provider: Provider = "auto") -> None:
         self._path = folder / GRAPH
         self.card = read_card(folder)
-        # The card holds the graph's hash and the thresholds: all that sways a verdict.
-        digest = hashlib.sha256(self.card.model_dump_json().encode()).hexdigest()
-        self.id = f"{'simulated-' if self.card.simulated else ''}{self.card.method}-{digest[:12]}"
+        self.id = model_id(self.card)
         graph = read_graph(folder, self.card)
         try:
             self._start(graph, cuda=provider != "cpu" and _has_cuda())
@@ -60,6 +58,15 @@ class Model:
                 f"{folder} cannot run on CUDA here: install an NVIDIA driver, and the CUDA and "
                 "cuDNN libraries that onnxruntime-gpu needs, or choose the provider `cpu`"
             )
+
+    def at_threshold(self, reject: float | None) -> Self:
+        """The same model with another reject threshold, which its id then ends with."""
+        if reject is None:
+            return self
+        other, thresholds = copy(self), self.card.thresholds.model_copy(update={"reject": reject})
+        other.card = self.card.model_copy(update={"thresholds": thresholds})
+        other.id = f"{self.id}@{reject!r}"
+        return other
 
     def run(self, cube: Floats, mask: Floats) -> Outputs:
         """Judge `cube` (kernels, lines, samples, bands), of whose bins `mask` (kernels, lines,

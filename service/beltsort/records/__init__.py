@@ -1,1 +1,3 @@
-"""Verdicts and events, stored in SQLite."""
+"""Verdicts, events, lots and evidence, stored in SQLite."""
+
+FILE_NAME = "records.db"

@@ -10,24 +10,20 @@ from sqlalchemy.exc import DBAPIError
 
 from beltsort.errors import StoreError
 
-FILE_NAME = "records.db"
 
-_LOCK_WAIT_S = 0.5  # short, because the recorder's heartbeat waits with it
-
-
-def writing_engine(path: Path) -> Engine:
+def writing_engine(path: Path, patience_s: float) -> Engine:
     # FULL syncs the log before a reader can see the commit, so what was shown survives a power cut.
     pragmas = ("journal_mode = WAL", "synchronous = FULL", f"journal_size_limit = {16 << 20}")
-    return _engine(path, pragmas, begin="BEGIN IMMEDIATE")
+    return _engine(path, pragmas, "BEGIN IMMEDIATE", patience_s)
 
 
 def reading_engine(path: Path) -> Engine:
-    return _engine(path, ("query_only = ON",), begin="BEGIN")
+    return _engine(path, ("query_only = ON",), "BEGIN", patience_s=1)
 
 
-def _engine(path: Path, pragmas: tuple[str, ...], begin: str) -> Engine:
+def _engine(path: Path, pragmas: tuple[str, ...], begin: str, patience_s: float) -> Engine:
     # Left to itself, the driver would create tables outside the transaction.
-    options = {"isolation_level": None, "timeout": _LOCK_WAIT_S}
+    options = {"isolation_level": None, "timeout": patience_s}
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args=options)
 
     @event.listens_for(engine, "connect")

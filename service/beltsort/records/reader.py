@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import RowMapping, Select, Table, func, inspect, select
+from sqlalchemy import RowMapping, ScalarSelect, Select, Table, func, inspect, select
 
-from beltsort.records import tables
-from beltsort.records.database import FILE_NAME, reading_engine, transaction
+from beltsort.records import FILE_NAME, tables
+from beltsort.records.database import reading_engine, transaction
 from beltsort.records.event import Event
 from beltsort.verdict import Decision, Verdict
 
@@ -21,8 +21,12 @@ def _spelled_out(table: Table) -> Select[Any]:
     return select(*columns.values()).order_by(table.c.id)
 
 
-_VERDICTS = _spelled_out(tables.verdicts)
-_EVENTS = _spelled_out(tables.events)
+def _lot_id(name: str) -> ScalarSelect[int]:
+    return select(tables.lots.c.id).where(tables.lots.c.name == name).scalar_subquery()
+
+
+VERDICTS = _spelled_out(tables.verdicts)
+EVENTS = _spelled_out(tables.events)
 _stored = tables.verdicts.c
 
 
@@ -40,12 +44,11 @@ class Reader:
         decision: Decision | None = None,
         lot: str | None = None,
     ) -> list[Verdict]:
-        query = _VERDICTS.where(_stored.id > after).limit(limit)
+        query = VERDICTS.where(_stored.id > after).limit(limit)
         if decision is not None:
             query = query.where(_stored.decision == decision)
         if lot is not None:
-            lot_id = select(tables.lots.c.id).where(tables.lots.c.name == lot)
-            query = query.where(_stored.lot == lot_id.scalar_subquery())
+            query = query.where(_stored.lot == _lot_id(lot))
         return self._verdicts(query)
 
     def settled(self, after: int, limit: int) -> list[Verdict]:
@@ -56,18 +59,24 @@ class Reader:
             .correlate(None)
         )
         end = func.coalesce(first.scalar_subquery(), tables.MAX_ID)
-        return self._verdicts(_VERDICTS.where(_stored.id > after, _stored.id < end).limit(limit))
+        return self._verdicts(VERDICTS.where(_stored.id > after, _stored.id < end).limit(limit))
 
     def verdict(self, id: int) -> Verdict | None:
-        return next(iter(self._verdicts(_VERDICTS.where(_stored.id == id))), None)
+        return next(iter(self._verdicts(VERDICTS.where(_stored.id == id))), None)
 
     def last_id(self) -> int:
         """The newest verdict's id, or 0."""
         newest = self._rows(select(_stored.id).order_by(_stored.id.desc()).limit(1))
         return newest[0]["id"] if newest else 0
 
-    def events(self, after: int = 0, limit: int = 100) -> list[Event]:
-        query = _EVENTS.where(tables.events.c.id > after).limit(limit)
+    def events(
+        self, after: int = 0, limit: int = 100, kind: str | None = None, lot: str | None = None
+    ) -> list[Event]:
+        query = EVENTS.where(tables.events.c.id > after).limit(limit)
+        if kind is not None:
+            query = query.where(tables.events.c.kind == kind)
+        if lot is not None:
+            query = query.where(tables.events.c.lot == _lot_id(lot))
         return [Event(**row) for row in self._rows(query)]
 
     def close(self) -> None:

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import (
+    JSON,
+    Boolean,
     Column,
     Dialect,
     Float,
@@ -58,6 +60,8 @@ class Coded(TypeDecorator[StrEnum]):
         return None if value is None else self._members[value]
 
 
+_JSON = JSON(none_as_null=True)
+
 metadata = MetaData()
 
 names = Table(
@@ -72,6 +76,19 @@ lots = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
+    Column("opened", Milliseconds, nullable=False),
+    Column("opened_by", Text),  # null for an automatic lot
+    Column("closed", Milliseconds),
+    Column("product", Text),
+    Column("recipe", _JSON),
+    Column("hold", Text),
+    Column("dropped", Integer, nullable=False, server_default="0"),
+    # A challenge test is a lot of its own, which keeps its pieces out of the other's totals.
+    Column("challenge_of", ForeignKey("lots.id")),
+    Column("pieces", Text),
+    Column("fed", Integer),
+    Column("recovered", Integer),
+    sqlite_autoincrement=True,
 )
 
 verdicts = Table(
@@ -103,6 +120,26 @@ verdicts = Table(
 is_scheduled = verdicts.c.ejection == Ejection.SCHEDULED
 Index("verdicts_scheduled", verdicts.c.id, sqlite_where=is_scheduled)
 
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("lot", ForeignKey(lots.c.id), primary_key=True),
+    Column("decision", Coded(Decision), primary_key=True),
+    Column("reason", Coded(Reason), primary_key=True),
+    Column("ejection", Coded(Ejection), primary_key=True),
+    *(Column(field, Integer, primary_key=True) for field in ("label", "model", "calibration")),
+    Column("kernels", Integer, nullable=False),
+)
+"""Verdicts, counted by triggers as they are stored and settled. A name that is null is 0 here."""
+
+evidence = Table(
+    "evidence",
+    metadata,
+    Column("verdict", ForeignKey(verdicts.c.id), primary_key=True),
+    Column("bytes", Integer, nullable=False),
+    Column("taught", Text),  # a person's label, which keeps it from being evicted
+)
+
 events = Table(
     "events",
     metadata,
@@ -114,5 +151,34 @@ events = Table(
     Column("first_line", Integer),
     Column("last_line", Integer),
     Column("detail", Text),
+    Column("since", Milliseconds),
+    Column("blown_off", Boolean),
+    Column("person", Text),
+    Column("old", _JSON),
+    Column("new", _JSON),
+    Index("events_by_kind", "kind"),
+    Index("events_by_lot", "lot"),
     sqlite_autoincrement=True,
+)
+
+products = Table(
+    "products",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("recipe", _JSON, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("sha256", Text, nullable=False),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", _JSON),
 )

@@ -1,24 +1,25 @@
-"""The only writer of verdicts and events."""
+"""The only writer of verdicts, and of the line's own events."""
 
 from collections.abc import Hashable
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, Table, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
-from beltsort.errors import StoreError
-from beltsort.records import tables
-from beltsort.records.database import FILE_NAME, transaction, writing_engine
+from beltsort.records import ids, journal, tables
 from beltsort.records.event import Event
-from beltsort.records.migrations.upgrade import upgrade
+from beltsort.records.store import Store
 from beltsort.verdict import FIELDS, Ejection, Verdict
 
 _Row = dict[str, Any]
 
-_SETTLE = update(tables.verdicts).where(tables.verdicts.c.id == bindparam("verdict"))
+_PATIENCE_S = 1  # short, because the recorder's heartbeat waits with it
+
+_stored = tables.verdicts.c
+_SETTLE = update(tables.verdicts).where(_stored.id == bindparam("verdict"))
 _MISS_SCHEDULED = update(tables.verdicts).where(tables.is_scheduled).values(ejection="missed")
 
 
@@ -32,22 +33,17 @@ class Writer:
         self.stored = 0
         """Verdicts committed since it was opened."""
         self._verdicts: list[_Row] = []
-        self._events: list[_Row] = []
+        self._events: list[Event] = []
         self._outcomes: list[_Row] = []
         self._scheduled: dict[Hashable, _Row] = {}
-        self._engine = writing_engine(state_dir / FILE_NAME)
-        try:
-            with transaction(self._engine) as connection:
-                upgrade(connection)
-                connection.execute(_MISS_SCHEDULED)
-        except StoreError:
-            self.close()
-            raise
-
-    @property
-    def lot(self) -> str:
-        """The open lot: an automatic one for each day in UTC."""
-        return f"auto-{datetime.now(UTC):%Y-%m-%d}"
+        self._state_dir = state_dir
+        self._last_ids: tuple[int, ...] = ()
+        self.store = Store(state_dir, _PATIENCE_S)
+        with self.store.writing() as connection:
+            _hold_for_missing(connection, tables.is_scheduled)
+            connection.execute(_MISS_SCHEDULED)
+            self.lot = journal.lot_at(connection, datetime.now(UTC))
+            """The one that was open at the last commit."""
 
     @property
     def waiting(self) -> int:
@@ -56,7 +52,9 @@ class Writer:
 
     def add(self, verdict: Verdict, ticket: Hashable = None) -> None:
         """`ticket` is the caller's name for a `scheduled` verdict, which has no id yet."""
-        row = self._stamped({field: getattr(verdict, field) for field in FIELDS})
+        time = verdict.time or datetime.now(UTC)
+        row = {field: getattr(verdict, field) for field in FIELDS}
+        row |= {"id": None, "time": time, "lot": verdict.lot or journal.automatic_lot(time)}
         self._verdicts.append(row)
         if verdict.ejection == Ejection.SCHEDULED:
             self.settle(ticket, Ejection.MISSED)  # its last holder could never be settled now
@@ -75,25 +73,31 @@ class Writer:
             self.settle(ticket, Ejection.MISSED)
 
     def note(self, event: Event) -> None:
-        self._events.append(self._stamped(asdict(event)))
+        self._events.append(replace(event, time=event.time or datetime.now(UTC)))
 
     def commit(self) -> None:
         """Store all that is waiting, durably. On `StoreError` it all waits for the next try."""
-        if not (self._verdicts or self._events or self._outcomes):
-            return
-        with transaction(self._engine) as connection:
-            ids = _insert(connection, tables.verdicts, self._verdicts, tables.NAMED)
-            _insert(connection, tables.events, self._events, ())
+        with self.store.writing() as connection:
+            given = self._insert(connection)
+            for event in self._events:
+                journal.note(connection, event)
             if self._outcomes:
                 connection.execute(_SETTLE, self._outcomes)
-        for row, given in zip(self._verdicts, ids, strict=True):
-            row["id"] = given
-        self.stored += len(ids)
+            for id in self._missed(given):
+                _hold_for_missing(connection, _stored.id == id)
+            self.lot = journal.lot_at(connection, datetime.now(UTC))
+            last_ids = ids.last_ids(connection)
+        for row, id in zip(self._verdicts, given, strict=True):
+            row["id"] = id
+        self.stored += len(given)
         self._verdicts, self._events, self._outcomes = [], [], []
+        if last_ids != self._last_ids:
+            ids.remember(self._state_dir, last_ids)
+            self._last_ids = last_ids
 
     def close(self) -> None:
         """Does not commit."""
-        self._engine.dispose()
+        self.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -101,30 +105,36 @@ class Writer:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _stamped(self, row: _Row) -> _Row:
-        return row | {"id": None, "lot": self.lot, "time": row["time"] or datetime.now(UTC)}
+    def _missed(self, given: range) -> list[int]:
+        rows = [(row["verdict"], row) for row in self._outcomes]
+        rows += zip(given, self._verdicts, strict=True)
+        return [id for id, row in rows if row["ejection"] == Ejection.MISSED]
+
+    def _insert(self, connection: Connection) -> range:
+        """Returns the ids, which are consecutive because the transaction holds the write lock."""
+        if not self._verdicts:
+            return range(0)
+        # Cached no longer than this: a rollback takes new ids back.
+        name_id = cache(partial(_name_id, connection))
+        lot_id = cache(partial(journal.lot_id, connection, time=self._verdicts[0]["time"]))
+        rows = [
+            row | {"lot": lot_id(row["lot"])} | {key: name_id(row[key]) for key in tables.NAMED}
+            for row in self._verdicts
+        ]
+        connection.execute(insert(tables.verdicts), rows)
+        last = connection.execute(select(func.max(_stored.id))).scalar_one()
+        return range(last - len(rows) + 1, last + 1)
 
 
-def _insert(
-    connection: Connection, table: Table, rows: list[_Row], named: tuple[str, ...]
-) -> range:
-    """Returns the rows' ids, which are consecutive because the transaction holds the write lock."""
-    if not rows:
-        return range(0)
-    id_of = cache(partial(_id_of, connection))  # no longer-lived: a rollback takes new ids back
-    lookups = {"lot": tables.lots} | dict.fromkeys(named, tables.names)
-    numbered = [
-        row | {field: id_of(lookup, row[field]) for field, lookup in lookups.items()}
-        for row in rows
-    ]
-    connection.execute(insert(table), numbered)
-    last = connection.execute(select(func.max(table.c.id))).scalar_one()
-    return range(last - len(rows) + 1, last + 1)
-
-
-def _id_of(connection: Connection, table: Table, name: str | None) -> int | None:
-    """The id of the row with this name, which is added if it is new."""
+def _name_id(connection: Connection, name: str | None) -> int | None:
+    """The name is added if it is new."""
     if name is None:
         return None
-    known: int | None = connection.scalar(select(table.c.id).where(table.c.name == name))
-    return known or connection.execute(insert(table), {"name": name}).lastrowid
+    names = tables.names
+    known: int | None = connection.scalar(select(names.c.id).where(names.c.name == name))
+    return known or connection.execute(insert(names), {"name": name}).lastrowid
+
+
+def _hold_for_missing(connection: Connection, missed: ColumnElement[bool]) -> None:
+    for lot, verdict in connection.execute(select(_stored.lot, _stored.id).where(missed)).all():
+        journal.hold(connection, lot, f"missed: reject {verdict} was not blown off")

@@ -1,0 +1,64 @@
+"""Every model that the line has been given, kept so that any verdict can be judged again."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from beltsort.errors import RefusalError, StoreError
+from beltsort.model.card import Card
+from beltsort.model.folder import CARD, FILES, model_id, read_card, read_graph
+
+_DIGEST = slice(-12, None)
+"""Only this part of an id names the folder: the rest is free text from the card."""
+
+
+class Shelf:
+    def __init__(self, state_dir: Path) -> None:
+        self._root = state_dir / "models"
+
+    def cards(self) -> dict[str, Card]:
+        """By id, oldest first."""
+        paths = sorted(self._root.glob(f"[!.]*/{CARD}"), key=lambda path: path.stat().st_mtime_ns)
+        return {model_id(card): card for card in (read_card(path.parent) for path in paths)}
+
+    def folder(self, id: str) -> Path:
+        if not (folder := self.find(id)):
+            raise RefusalError(f"no model has the id {id!r}; upload it, or see /v1/models")
+        return folder
+
+    def find(self, id: str) -> Path | None:
+        folder = self._root / id[_DIGEST]
+        found = id[_DIGEST].isalnum() and (folder / CARD).exists()
+        return folder if found and model_id(read_card(folder)) == id else None
+
+    def add(self, source: Path) -> str:
+        """Copies a model folder in, whole or not at all, and returns its id."""
+        card = read_card(source)
+        read_graph(source, card)
+        if not self.find(id := model_id(card)):
+            try:
+                self._copy(source, self._root / id[_DIGEST])
+            except OSError as error:
+                raise StoreError(f"{self._root} cannot keep the model: {error}") from error
+        return id
+
+    def _copy(self, source: Path, target: Path) -> None:
+        self._root.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._root, prefix=".") as scratch:
+            draft = Path(scratch) / "model"
+            draft.mkdir()
+            for name in FILES:
+                if (source / name).exists():
+                    _sync(shutil.copyfile(source / name, draft / name))
+            _sync(draft)
+            draft.rename(target)
+        _sync(self._root)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,50 @@
+"""Stores events in their lots, and puts a lot on hold when something may have got past."""
+
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection, insert, or_, select, update
+
+from beltsort.records.event import Event
+from beltsort.records.tables import events, lots
+
+AUTOMATIC = "auto-"
+
+
+def automatic_lot(time: datetime) -> str:
+    """One for each day in UTC."""
+    return f"{AUTOMATIC}{time.astimezone(UTC):%Y-%m-%d}"
+
+
+def lot_at(connection: Connection, time: datetime) -> str:
+    """The lot that was open then. A challenge test's comes before the one that it is part of."""
+    was_open = (lots.c.opened <= time, or_(lots.c.closed.is_(None), lots.c.closed > time))
+    query = select(lots.c.name).where(lots.c.opened_by.is_not(None), *was_open)
+    return connection.scalar(query.order_by(lots.c.id.desc()).limit(1)) or automatic_lot(time)
+
+
+def lot_id(connection: Connection, name: str, time: datetime) -> int:
+    """An automatic lot is opened by its first record."""
+    known: int | None = connection.scalar(select(lots.c.id).where(lots.c.name == name))
+    return known or connection.execute(insert(lots), {"name": name, "opened": time}).lastrowid
+
+
+def note(connection: Connection, event: Event) -> None:
+    time = event.time or datetime.now(UTC)
+    since = event.since or time
+    lot = lot_id(connection, event.lot or lot_at(connection, since), since)
+    connection.execute(insert(events), asdict(replace(event, time=time)) | {"lot": lot})
+    if event.holds_its_lot:
+        between = select(lots.c.id).where(lots.c.opened.between(since, time))
+        last = lot_id(connection, lot_at(connection, time), time)
+        for overlapped in sorted({lot, *connection.scalars(between), last}):
+            hold(connection, overlapped, f"{event.kind}: {event.detail}")
+
+
+def hold(connection: Connection, id: int, cause: str, person: str | None = None) -> bool:
+    """Says whether that is news. What goes wrong in a challenge test holds the lot around it."""
+    id = connection.scalar(select(lots.c.challenge_of).where(lots.c.id == id)) or id
+    place = update(lots).where(lots.c.id == id, lots.c.hold.is_(None)).values(hold=cause)
+    if name := connection.scalar(place.returning(lots.c.name)):
+        note(connection, Event(kind="hold", lot=name, detail=cause, person=person, new=cause))
+    return bool(name)

@@ -38,9 +38,14 @@ def compare(
     format: Annotated[
         Format, Option(case_sensitive=False, help="csv and jsonl hold every metric.")
     ] = Format.TABLE,
+    paper: Annotated[
+        bool,
+        Option("--paper", help="Instead, narrow networks against classical methods on few bands."),
+    ] = False,
+    epochs: Annotated[int, Option(min=1, help="The most for each network of --paper.")] = 10,
 ) -> None:
     """Rank methods on the same splits, with ever fewer bad kernels to learn from."""
-    names = [name.strip() for name in methods.split(",")]
+    names = ["inception-resnet:size=compact"] if paper else [n.strip() for n in methods.split(",")]
     sizes = _sizes(minority)
     with learning.needing_the_extra():
         from beltsort_training.evaluation import comparing
@@ -56,23 +61,32 @@ def compare(
             )  # fmt: skip
             counts = Counter(example.label for example in dataset.examples)
             good = dataset.accepted(accept.split(",") if accept else [counts.most_common(1)[0][0]])
-            contest = comparing.Contest(
-                methods=names,
-                accept=good,
-                minorities=comparing.possible_sizes(dataset, good, sizes),
-                splits=splits,
-                seed=seed,
-                shuffled=shuffle_labels,
-            )
-            results = comparing.compare(dataset, contest, jobs, track)
+            if paper:
+                from beltsort_training.methods.inception import paper_table
+
+                rows = paper_table.table(dataset, good, epochs, seed, track)
+                columns = brief = paper_table.COLUMNS
+            else:
+                contest = comparing.Contest(
+                    methods=names,
+                    accept=good,
+                    minorities=comparing.possible_sizes(dataset, good, sizes),
+                    splits=splits,
+                    seed=seed,
+                    shuffled=shuffle_labels,
+                )
+                results = comparing.compare(dataset, contest, jobs, track)
+                rows = list(comparing.ranking(contest, results))
+                columns, brief = comparing.COLUMNS, _BRIEF
     kind = "simulated examples" if dataset.simulated else "examples"
-    basis = f"{splits} splits by {split_by(dataset)} of {counts.total()} {kind}"
+    over = "one split" if paper else f"{splits} splits"
+    basis = f"{over} by {split_by(dataset)} of {counts.total()} {kind}"
     for line in (
         f"Per cent, over {basis}; accepting {', '.join(good)}",
         *capture_cautions(dataset),
     ):
         echo(line, err=True)
-    print_rows(comparing.ranking(contest, results), format, comparing.COLUMNS, _BRIEF)
+    print_rows(iter(rows), format, columns, brief)
 
 
 def _sizes(text: str) -> list[int | None]:

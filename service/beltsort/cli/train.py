@@ -48,6 +48,19 @@ def train(
     ] = None,
     pretraining: Annotated[bool | None, _of_method("proto-ds: contrastive pretraining.")] = None,
     dice: Annotated[bool | None, _of_method("proto-ds: the Dice loss.")] = None,
+    size: Annotated[
+        str | None,
+        _of_method(
+            "inception-resnet: compact, lightweight, deep, plain-inception or plain-resnet.",
+            show_default="one that keeps up here",
+        ),
+    ] = None,
+    width: Annotated[
+        float | None, _of_method("inception-resnet: the share of the paper's channels.")
+    ] = None,
+    bands: Annotated[str | None, _of_method("inception-resnet: 4, 6, 8 or pca.")] = None,
+    epochs: Annotated[int | None, _of_method("inception-resnet: the most to train.")] = None,
+    minutes: Annotated[float | None, _of_method("inception-resnet: the most to train.")] = None,
 ) -> None:
     """Learn a model from labelled kernels, and say how good it is."""
     given = {
@@ -56,6 +69,11 @@ def train(
         "unlabelled_ratio": unlabelled_ratio,
         "pretraining": pretraining,
         "dice": dice,
+        "size": size,
+        "width": width,
+        "bands": bands,
+        "epochs": epochs,
+        "minutes": minutes,
     }
     with learning.needing_the_extra():
         from beltsort_training import training
@@ -63,6 +81,7 @@ def train(
         from beltsort_training.evaluation.summary import summary
         from beltsort_training.methods import method_named
         from beltsort_training.progress import on_stderr
+        from beltsort_training.resuming import resumable
         from beltsort_training.saving import check_destination
 
         chosen = method_named(method, {key: v for key, v in given.items() if v is not None})
@@ -72,7 +91,7 @@ def train(
             report=report,
         )
         check_destination(out)
-        with on_stderr() as track:
+        with on_stderr() as track, resumable(chosen, out) as chosen:
             dataset = learning.read_data(
                 data, track, chosen.sampling,
                 range_nm=range_nm, cuts=cuts, grades=grades, unlabelled=unlabelled,

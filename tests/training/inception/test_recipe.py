@@ -6,7 +6,6 @@ import torch
 from beltsort.errors import TrainingError
 from beltsort_training.methods.inception import default_size
 from beltsort_training.methods.inception.blocks import CUBE, chain, conv
-from beltsort_training.methods.inception.checkpoint import discard
 from beltsort_training.methods.inception.encoder import Trainer, fit_softmax
 from beltsort_training.methods.inception.recipe import Recipe
 from beltsort_training.methods.inception.sizes import SIZES, Design
@@ -54,8 +53,6 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path):
     resumed = trainer(kernels(), 0, epochs := Epochs())
     assert epochs.started == [2, 3, 4, 5]
     assert same_weights(resumed, TINY(kernels(), 0, silently))
-    discard(tmp_path / "kept")
-    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(("data_seed", "seed"), [(1, 0), (0, 1)])

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -24,16 +23,16 @@ def build(
     bands: Literal["4", "6", "8", "pca"] = "8",
     epochs: PositiveInt = 100,
     minutes: PositiveFloat = math.inf,
-    checkpoints: Path | None = None,
 ) -> Method:
     """By default, in the largest size that keeps up on this machine."""
     design = SIZES[size or default_size()]
     design = replace(design, width=width or design.width)
     components = COMPONENTS if bands == "pca" else None
-    recipe = Recipe(epochs=epochs, minutes=minutes)
+    trainer = Trainer(design, components, Recipe(epochs=epochs, minutes=minutes))
     return Method(
         name="inception-resnet",
-        fit_encoder=Trainer(design, components, recipe, checkpoints),
+        fit_encoder=trainer,
+        checkpointed=lambda folder: replace(trainer, checkpoints=folder),
         fit_head=fit_softmax,
         slow=True,
         fit_once=True,

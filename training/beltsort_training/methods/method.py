@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -81,3 +82,5 @@ class Method:
     """How it would have captures sampled. It must also work on other bins."""
     choose_bands: Callable[[Dataset, int, Track], Ints] | None = None
     """Gives the ascending indices of the only bands that the model is to be given."""
+    checkpointed: Callable[[Path], Callable[[Dataset, int, Track], Encoder]] | None = None
+    """Gives a `fit_encoder` that keeps its state in a folder, and takes it up from there."""

@@ -1,12 +1,13 @@
 """Fills the report's template."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from beltsort.model.card import Card
+from beltsort.model.card import Card, Sampling
 from beltsort_training.classifier import Labeller
 from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.evaluation.scoring import Scores
@@ -17,7 +18,7 @@ from beltsort_training.report import figures, probes
 _WORST = 8
 _MAPPED = 8
 _PROBED, _PROBED_IF_SLOW = 24, 6
-_PLOTTED = 300
+_PLOTTED, _PLOTTED_IF_SLOW = 300, 60
 
 
 class Mistake(NamedTuple):
@@ -36,7 +37,7 @@ def report_html(
     probed = data.subset(
         probes.some_of_each(data, -(-(_PROBED_IF_SLOW if slow else _PROBED) // classes))
     )
-    plotted = data.subset(probes.some_of_each(data, _PLOTTED))
+    plotted = data.subset(probes.some_of_each(data, _PLOTTED_IF_SLOW if slow else _PLOTTED))
     points = probes.embedding_view(labeller.embed(plotted.examples), plotted)
     mapped = _to_map(data)
     environment = Environment(
@@ -63,7 +64,11 @@ def report_html(
 
 def _to_map(data: Dataset) -> list[Example]:
     some = data.subset(probes.some_of_each(data, max(_MAPPED // len(data.classes), 1)))
-    return [example for example in some.examples if len(example.weights) > 1][:_MAPPED]
+    # Each bin costs a run of the model, so bins finer than usual are thinned.
+    step = max(Sampling().bin_px // data.sampling.bin_px, 1)
+    grid = np.s_[::step, ::step]
+    thinned = [replace(each, cube=each.cube[grid], mask=each.mask[grid]) for each in some.examples]
+    return [example for example in thinned if np.count_nonzero(example.mask) > 1][:_MAPPED]
 
 
 def _maps(labeller: Labeller, card: Card, examples: Sequence[Example]) -> str:

@@ -27,6 +27,13 @@ class Unit(nn.Module):
         return normalised
 
 
+class MeanPool(nn.Module):
+    """Over 3 x 3 in the plane. PyTorch's own padding refuses a map smaller than that."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.avg_pool3d(nn.functional.pad(x, [1] * 4), SQUARE, POINT)
+
+
 class Branches(nn.ModuleList):
     """Paths that start from one input, and whose channels are set side by side."""
 
@@ -87,7 +94,7 @@ def max_pool(kernel: Size = SQUARE, stride: Size = HALVE_PLANE) -> Layer:
 
 
 def mean_pool(flow: Flow) -> tuple[nn.Module, Flow]:
-    return nn.AvgPool3d(SQUARE, POINT, (0, 1, 1)), flow
+    return MeanPool(), flow
 
 
 def chain(*layers: Layer) -> Layer:

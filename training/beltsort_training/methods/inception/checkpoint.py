@@ -2,7 +2,6 @@
 
 import hashlib
 import pickle
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ import torch
 
 from beltsort.errors import TrainingError
 from beltsort_training.data.dataset import Dataset
-
-_SUFFIX = ".checkpoint"
+from beltsort_training.resuming import SUFFIX
 
 
 class Checkpoint:
@@ -21,7 +19,7 @@ class Checkpoint:
         digest = hashlib.sha256(repr(settings).encode())
         for example in data.examples:
             digest.update(example.cube.tobytes() + example.label.encode())
-        self._path = folder / f"{digest.hexdigest()[:16]}{_SUFFIX}"
+        self._path = folder / f"{digest.hexdigest()[:16]}{SUFFIX}"
 
     def load(self) -> dict[str, Any] | None:
         if not self._path.exists():
@@ -33,7 +31,7 @@ class Checkpoint:
         return state
 
     def save(self, state: dict[str, Any]) -> None:
-        unfinished = self._path.with_suffix(f".part{_SUFFIX}")
+        unfinished = self._path.with_suffix(f".part{SUFFIX}")
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             torch.save(state, unfinished)
@@ -42,16 +40,3 @@ class Checkpoint:
             raise TrainingError(
                 f"{self._path} cannot be written ({error}): free some space, or change --out"
             ) from error
-
-
-def checkpoints_beside(out: Path) -> Path:
-    out = out.resolve()
-    return out.with_name(f"{out.name}.checkpoints")
-
-
-def discard(folder: Path) -> None:
-    """Removes the checkpoints, and their folder unless it holds anything else."""
-    for path in folder.glob(f"*{_SUFFIX}"):
-        path.unlink()
-    with suppress(OSError):
-        folder.rmdir()

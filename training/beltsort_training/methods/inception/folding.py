@@ -14,7 +14,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from beltsort_training.graphs import part
-from beltsort_training.methods.inception.blocks import Branches, Residual, Size, Unit
+from beltsort_training.methods.inception.blocks import Branches, MeanPool, Residual, Size, Unit
 from beltsort_training.methods.inception.networks import Network
 
 
@@ -64,9 +64,9 @@ class _Writer:
                 return self._unit(module, x)
             case nn.MaxPool3d():
                 return self._max_pool(module, x)
-            case nn.AvgPool3d():
-                pooled = self._node("AveragePool", x.name, count_include_pad=1, **_plane(module))
-                return x._replace(name=pooled)
+            case MeanPool():
+                window = {"kernel_shape": [3, 3], "pads": [1] * 4, "count_include_pad": 1}
+                return x._replace(name=self._node("AveragePool", x.name, **window))
             case nn.ReLU():
                 return x._replace(name=self._node("Relu", x.name))
             case nn.Identity():

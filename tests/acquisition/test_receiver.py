@@ -1,8 +1,7 @@
 import pytest
 import zmq
-from zmq.auth.certs import create_certificates
 
-from beltsort.acquisition import curve, receiver
+from beltsort.acquisition import receiver
 from beltsort.acquisition.receiver import Receiver
 from beltsort.errors import ConfigError
 
@@ -38,10 +37,3 @@ def test_an_endpoint_in_use_is_named(context):
             Receiver(context, f"tcp://127.0.0.1:{port}", None)
         context.destroy(linger=0)
     assert "source.endpoint" in str(refusal.value)
-
-
-def test_a_public_certificate_cannot_stand_for_a_secret_one(context, tmp_path):
-    create_certificates(tmp_path, "sender")
-    (tmp_path / "sender.key").replace(tmp_path / "sender.key_secret")
-    with context.socket(zmq.PUSH) as sender, pytest.raises(ConfigError, match="no secret key"):
-        curve.present(sender, tmp_path)

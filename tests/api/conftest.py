@@ -2,7 +2,7 @@ import pytest
 
 from beltsort.api.token import load_token
 from tests.api.served import StillLine, serve
-from tests.records.conftest import writer  # noqa: F401
+from tests.records.conftest import database, reader, writer  # noqa: F401
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from dataclasses import replace
 import httpx
 
 from beltsort.api.server import Server
+from beltsort.config import Config
 from beltsort.status import LineStatus, Mode
 
 
@@ -20,10 +21,23 @@ class StillLine:
     def set_mode(self, mode):
         self.now = replace(self.now, mode=mode)
 
+    def prepare(self, setup):
+        pass
+
+    def take(self, setup):
+        self.setup = setup
+
+
+def configured(state_dir, model_dir=None, port=0, **sections):
+    line = {"name": "test", "state_dir": state_dir, "belt_speed_mm_s": 100, "field_of_view_mm": 96}
+    plain = {"source": {"kind": "external"}, "model": {"path": model_dir}, "api": {"port": port}}
+    return Config.model_validate(plain | sections | {"line": line | sections.get("line", {})})
+
 
 @contextmanager
-def serve(line, state_dir, model_dir=None):
-    with Server(line, state_dir, "127.0.0.1", 0, model_dir) as server, connect(server) as client:
+def serve(line, state_dir, model_dir=None, **sections):
+    config = configured(state_dir, model_dir, **sections)
+    with Server(line, config) as server, connect(server) as client:
         yield client
 
 

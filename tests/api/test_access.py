@@ -7,8 +7,7 @@ import pytest
 from beltsort.api.app import create_app
 from beltsort.api.token import load_token
 from beltsort.errors import ConfigError
-from beltsort.records.reader import Reader
-from tests.api.served import problem
+from tests.api.served import configured, problem
 
 STOP = {"mode": "stop"}
 
@@ -66,10 +65,10 @@ def test_a_page_of_another_site_is_refused_but_its_link_is_followed(client):
         assert "access-control-allow-origin" not in reply.headers
 
 
-def test_beyond_loopback_only_health_metrics_and_the_manual_are_open(line, tmp_path):
-    app = create_app(
-        line, Reader(tmp_path), "right", loopback=False, model_dir=None, scratch_dir=tmp_path
-    )
+def test_beyond_loopback_only_health_metrics_and_the_manual_are_open(
+    line, tmp_path, writer, reader, bearer
+):
+    app = create_app(line, configured(tmp_path), writer.store, reader, loopback=False)
 
     def status(method, path, **headers):
         request = httpx.Request(method, f"http://line.example{path}", headers=headers)
@@ -80,4 +79,4 @@ def test_beyond_loopback_only_health_metrics_and_the_manual_are_open(line, tmp_p
     open_paths = {path for verb, path in routes if status(verb, path) != 401}
     assert open_paths == {"/healthz", "/readyz", "/metrics"}
     assert status("GET", "/docs") == status("GET", "/docs/files/swagger-ui.css") == 200
-    assert status("GET", "/v1/verdicts", Authorization="Bearer right") == 200
+    assert status("GET", "/v1/verdicts", **bearer) == 200

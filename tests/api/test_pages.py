@@ -62,7 +62,7 @@ def test_a_bad_request_gets_a_problem_that_names_the_cause(client, writer):
         assert cause in problem(client.get(path), status), path
 
 
-def test_unreadable_records_are_a_503_and_health_still_answers(client, tmp_path):
-    (tmp_path / "records.db").write_text("not a database" * 100)
-    assert "not a database" in problem(client.get("/v1/verdicts"), 503)
+def test_unreadable_records_are_a_503_and_health_still_answers(client, database):
+    database.execute("DROP TABLE names")
+    assert "records.db: no such table" in problem(client.get("/v1/verdicts"), 503)
     assert client.get("/healthz").status_code == 200

@@ -6,13 +6,13 @@ import pytest
 
 from beltsort.api.server import Server
 from beltsort.errors import ConfigError
-from tests.api.served import serve
+from tests.api.served import configured, serve
 
 
 def test_a_port_in_use_is_refused_by_name(client, line, tmp_path):
     port = client.base_url.port
     with pytest.raises(ConfigError, match=f"port {port}: Address already in use"):
-        Server(line, tmp_path, "127.0.0.1", port, None)
+        Server(line, configured(tmp_path, port=port))
 
 
 def test_home_leads_to_docs_that_need_no_other_host(client):
@@ -38,4 +38,4 @@ def test_the_environment_cannot_turn_telemetry_on(line, tmp_path, monkeypatch):
 def test_the_api_process_loads_no_numerical_library():
     script = "import sys, beltsort.api.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"numpy", "numba", "onnxruntime", "cv2", "alembic"}.isdisjoint(loaded)
+    assert {"numpy", "numba", "onnxruntime", "cv2"}.isdisjoint(loaded)

@@ -4,7 +4,7 @@ from itertools import islice
 from beltsort.api import limits
 from beltsort.api.server import Server
 from beltsort.verdict import Ejection
-from tests.api.served import connect, eventually, problem, serve
+from tests.api.served import configured, connect, eventually, problem, serve
 from tests.records.made_up import accepted, scheduled, store
 
 STREAM = "/v1/verdicts/stream"
@@ -72,7 +72,7 @@ def test_a_stalled_client_loses_its_seat(line, tmp_path, writer, monkeypatch):
 
 def test_a_stalled_client_holds_up_neither_others_nor_the_shutdown(line, tmp_path, writer, caplog):
     store(writer, *BACKLOG)
-    server = Server(line, tmp_path, "127.0.0.1", 0, None)
+    server = Server(line, configured(tmp_path))
     with connect(server) as client:
         with server:
             stalled = client.send(client.build_request("GET", f"{STREAM}?after=0"), stream=True)

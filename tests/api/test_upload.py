@@ -18,7 +18,7 @@ from beltsort.model.session import Model
 from beltsort.pipeline import offline
 from beltsort.simulator.capture import write_scene
 from beltsort.simulator.scene import Scene
-from tests.api.served import connect, eventually, problem, serve
+from tests.api.served import configured, connect, eventually, problem, serve
 from tests.api.uploads import npy, zipped
 from tests.model.graphs import write_model
 
@@ -84,7 +84,7 @@ def test_an_upload_declared_too_large_is_refused_before_it_is_sent(client):
 
 
 def test_an_upload_of_undeclared_size_is_cut_at_the_limit(line, tmp_path, model_dir, monkeypatch):
-    monkeypatch.setattr(limits, "UPLOAD_BYTES", 1000)
+    monkeypatch.setitem(limits.LARGE_BODIES, INSPECT, 1000)
     with serve(line, tmp_path, model_dir) as client:
         assert "1,000 bytes" in problem(client.post(INSPECT, content=iter([bytes(600)] * 2)), 413)
 
@@ -112,7 +112,7 @@ def test_a_child_that_takes_too_long_is_ended(client, monkeypatch):
 
 
 def test_the_child_yields_to_the_line_and_ends_with_the_server(line, tmp_path, model_dir, caplog):
-    server = Server(line, tmp_path, "127.0.0.1", 0, model_dir)
+    server = Server(line, configured(tmp_path, model_dir))
     with connect(server) as client, ThreadPoolExecutor() as pool:
         with server:
             reply = pool.submit(client.post, INSPECT, content=b"x")

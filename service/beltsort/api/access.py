@@ -1,6 +1,5 @@
 """Who may ask what. It is decided before routing, so a new route is guarded from the start."""
 
-import secrets
 from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ from fastapi import Request, Response
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from beltsort.api.people import People, Person
 from beltsort.api.problems import problem
 
 DOCS_FILES = "/docs/files"
@@ -20,10 +20,10 @@ _POSTS_THAT_CHANGE_NOTHING = {"/v1/inspect"}
 
 @dataclass(frozen=True)
 class Guard:
-    """Lets through whoever has the token, and others only to what needs none."""
+    """Lets through whoever has a token, and others only to what needs none."""
 
     app: ASGIApp
-    token: str
+    people: People
     loopback: bool
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -32,10 +32,11 @@ class Guard:
 
     def _refusal(self, request: Request) -> Response | None:
         headers = request.headers
-        if self._has_token(headers):
+        request.scope["person"] = self._holder(headers)
+        if request.scope["person"]:
             return None
         if self._needs_token(request.method, request.scope["path"]):
-            detail = "Send `Authorization: Bearer TOKEN`, with the token in `state_dir/token`."
+            detail = "Send `Authorization: Bearer TOKEN`. The first one is in `state_dir/token`."
             return problem(401, detail, {"WWW-Authenticate": "Bearer"})
         # A web page can point its own name at 127.0.0.1 (DNS rebinding), but it sends that name.
         if self.loopback and not _names_loopback(headers.get("host", "localhost")):
@@ -44,10 +45,9 @@ class Guard:
             return problem(403, "Pages of other sites may not use this API.")
         return None
 
-    def _has_token(self, headers: Headers) -> bool:
+    def _holder(self, headers: Headers) -> Person | None:
         scheme, _, offered = headers.get("authorization", "").partition(" ")
-        matches = secrets.compare_digest(offered.strip().encode(), self.token.encode())
-        return matches and scheme.lower() == "bearer"
+        return self.people.holder(offered.strip()) if scheme.lower() == "bearer" else None
 
     def _needs_token(self, method: str, path: str) -> bool:
         if method not in ("GET", "HEAD") and path not in _POSTS_THAT_CHANGE_NOTHING:

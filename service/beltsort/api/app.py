@@ -1,7 +1,6 @@
 """The REST API, put together."""
 
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.responses import RedirectResponse
@@ -10,28 +9,38 @@ from fastapi_offline import FastAPIOffline
 
 from beltsort.api import limits, problems
 from beltsort.api.access import DOCS_FILES, Guard
+from beltsort.api.challenges import challenge_routes
+from beltsort.api.changeover import Changeover
+from beltsort.api.exports import export_routes
+from beltsort.api.jobs import Jobs
 from beltsort.api.line import Line
+from beltsort.api.lots import hold_routes, lot_routes
+from beltsort.api.models import model_routes, threshold_routes
 from beltsort.api.pages import page_routes
+from beltsort.api.people import People
+from beltsort.api.products import product_routes
+from beltsort.api.reports import report_routes
 from beltsort.api.state import health_routes, state_routes
 from beltsort.api.stream import stream_routes
+from beltsort.api.token import load_token
+from beltsort.api.tokens import token_routes
 from beltsort.api.upload import upload_routes
+from beltsort.config import Config
 from beltsort.records.reader import Reader
+from beltsort.records.store import Store
 
 
 def create_app(
-    line: Line,
-    reader: Reader,
-    token: str,
-    *,
-    loopback: bool,
-    model_dir: Path | None,
-    scratch_dir: Path,
+    line: Line, config: Config, store: Store, reader: Reader, *, loopback: bool
 ) -> FastAPI:
     """`loopback`: whether only this machine can connect. Set `state.closing` to end the streams."""
+    state_dir = config.line.state_dir
+    people, jobs = People(store, load_token(state_dir)), Jobs(state_dir / "uploads")
+    changeover = Changeover(line, store, config)
     app = _bare_app()
     app.state.closing = False
-    app.add_middleware(limits.BodyLimit, {"/v1/inspect": limits.UPLOAD_BYTES})
-    app.add_middleware(Guard, token, loopback)
+    app.add_middleware(limits.BodyLimit, limits.LARGE_BODIES)
+    app.add_middleware(Guard, people, loopback)
     problems.answer_errors_with_problems(app)
 
     # `Guard` checks the token. This dependency only puts it in the OpenAPI document.
@@ -39,7 +48,16 @@ def create_app(
     v1.include_router(state_routes(line))
     v1.include_router(stream_routes(reader))  # first, or `stream` would be taken for an id
     v1.include_router(page_routes(reader))
-    v1.include_router(upload_routes(model_dir, scratch_dir))
+    v1.include_router(lot_routes(changeover))
+    v1.include_router(hold_routes(store))
+    v1.include_router(challenge_routes(changeover))
+    v1.include_router(report_routes(store, config.line.name))
+    v1.include_router(export_routes(store, reader))
+    v1.include_router(product_routes(changeover, config))
+    v1.include_router(model_routes(changeover, jobs))
+    v1.include_router(threshold_routes(changeover))
+    v1.include_router(token_routes(people))
+    v1.include_router(upload_routes(changeover, jobs))
     app.include_router(v1)
     app.include_router(health_routes(line))
 

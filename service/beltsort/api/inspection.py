@@ -19,7 +19,9 @@ MAX_VERDICTS = 50_000
 _ZIP, _NPY = b"PK", b"\x93NUMPY"
 
 
-def inspect_upload(body: Path, content_type: str, wavelengths_nm: str, model_dir: Path) -> str:
+def inspect_upload(
+    body: Path, content_type: str, wavelengths_nm: str, model_dir: Path, threshold: float | None
+) -> str:
     """The reply, as JSON. Files are unpacked beside `body`."""
     source = body
     if content_type.lower().startswith("multipart/"):
@@ -30,7 +32,7 @@ def inspect_upload(body: Path, content_type: str, wavelengths_nm: str, model_dir
         body.unlink()
         files = list(folder.iterdir())
         source = files[0] if len(files) == 1 else folder
-    model = Model(model_dir, "cpu")  # a GPU, if there is one, is the line's
+    model = Model(model_dir, "cpu").at_threshold(threshold)  # any GPU is the line's
     verdicts = _judge(source, wavelengths_nm, model, body.with_name("zip"))
     items = [verdict.as_json() for verdict in islice(verdicts, MAX_VERDICTS + 1)]
     if len(items) > MAX_VERDICTS:

@@ -1,32 +1,34 @@
-"""The child process that judges one upload. It and the API exchange files in one folder."""
+"""The child process that does one job. It and the API exchange files in one folder."""
 
 import os
 import sys
 import threading
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, validate_call
 
 from beltsort.errors import BeltsortError
 
 ORDER, BODY, REPLY, REFUSAL = "order.json", "upload", "reply.json", "refusal.txt"
+MODEL = "model"
 
 
 class Order(BaseModel):
-    model_dir: Path
-    content_type: str
-    wavelengths_nm: str
+    task: str
+    """A `module:function` that takes the body's file and the arguments, and returns text."""
+    arguments: dict[str, Any]
 
 
 def main(folder: Path) -> None:
     _give_way_to_the_line()
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
-    # Imported only now: at low priority, and never in the API's own process.
-    from beltsort.api.inspection import inspect_upload
-
     order = Order.model_validate_json((folder / ORDER).read_bytes())
+    # Imported only now: at low priority, and never in the API's own process.
+    task = validate_call(resolve_name(order.task))
     try:
-        name, text = REPLY, inspect_upload(folder / BODY, **dict(order))
+        name, text = REPLY, task(folder / BODY, **order.arguments)
     except BeltsortError as error:
         name, text = REFUSAL, str(error).replace(f"{folder}{os.sep}", "")
     draft = folder / "draft"

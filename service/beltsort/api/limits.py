@@ -10,7 +10,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 BODY_BYTES = 64 << 10
 UPLOAD_BYTES = 2 << 30
 """7,400 full FX17 lines."""
+LARGE_BODIES = {"/v1/inspect": UPLOAD_BYTES, "/v1/models": 520 << 20}
 UPLOADS = 4
+EXPORTS = 2
 STREAM_CLIENTS = 32
 STALL_S = 30
 """How long a client may leave a reply unread, or an upload unfinished, without moving a byte."""

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, Generic, TypeVar
 
-from fastapi import APIRouter, HTTPException, Path, Query
+from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, BeforeValidator, Field
 
+from beltsort.api.fields import Id
 from beltsort.records.event import Event
 from beltsort.records.reader import Reader
 from beltsort.records.tables import MAX_ID
@@ -17,10 +18,14 @@ Item = TypeVar("Item")
 After = Annotated[int, Query(ge=0, le=MAX_ID, description="Only ids above this one.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 _BLANK_IS_ANY = BeforeValidator(lambda text: text or None)
+Filter = Annotated[str | None, _BLANK_IS_ANY]
 
 
-class Page(BaseModel, Generic[Item]):
+class Items(BaseModel, Generic[Item]):
     items: list[Item]
+
+
+class Page(Items[Item], Generic[Item]):
     next: int = Field(description="The `after` that gives the next page.")
 
 
@@ -32,21 +37,23 @@ def page_routes(reader: Reader) -> APIRouter:
         after: After = 0,
         limit: Limit = 100,
         decision: Annotated[Decision | None, _BLANK_IS_ANY] = None,
-        lot: Annotated[str | None, _BLANK_IS_ANY] = None,
+        lot: Filter = None,
     ) -> JSONResponse:
         """Verdicts, oldest first."""
         return _page(reader.verdicts(after, limit, decision, lot), after)
 
     @routes.get("/verdicts/{id}", response_model=Verdict)
-    def get_verdict(id: Annotated[int, Path(ge=0, le=MAX_ID)]) -> JSONResponse:
+    def get_verdict(id: Id) -> JSONResponse:
         if verdict := reader.verdict(id):
             return JSONResponse(verdict.as_json())
         raise HTTPException(404, f"No verdict has the id {id}.")
 
     @routes.get("/events", response_model=Page[Event])
-    def list_events(after: After = 0, limit: Limit = 100) -> JSONResponse:
-        """Unseen belt and changes of state, oldest first."""
-        return _page(reader.events(after, limit), after)
+    def list_events(
+        after: After = 0, limit: Limit = 100, kind: Filter = None, lot: Filter = None
+    ) -> JSONResponse:
+        """Unseen belt, alarms, and who changed what, oldest first."""
+        return _page(reader.events(after, limit, kind, lot), after)
 
     return routes
 

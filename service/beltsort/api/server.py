@@ -1,12 +1,10 @@
 """The API on its socket, served from a background thread."""
 
 import asyncio
-import shutil
 import socket
 import sys
 import threading
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Self
 
 import uvicorn
@@ -14,9 +12,10 @@ import uvicorn
 from beltsort.api import limits
 from beltsort.api.app import create_app
 from beltsort.api.line import Line
-from beltsort.api.token import load_token
+from beltsort.config import Config
 from beltsort.errors import ConfigError
 from beltsort.records.reader import Reader
+from beltsort.records.store import Store
 
 _GRACE_S = 0.5
 
@@ -26,28 +25,17 @@ _HEADERS = [("X-Content-Type-Options", "nosniff"), ("X-Frame-Options", "DENY")]
 class Server:
     """Listens from when it is made, and answers inside a `with` block. Port 0 takes a free one."""
 
-    def __init__(
-        self, line: Line, state_dir: Path, host: str, port: int, model_dir: Path | None
-    ) -> None:
-        token = load_token(state_dir)
-        listener = _listen(host, port)
+    def __init__(self, line: Line, config: Config) -> None:
+        listener = _listen(config.api.host, config.api.port)
         address, port = listener.getsockname()[:2]
         self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        scratch_dir = state_dir / "uploads"
-        shutil.rmtree(scratch_dir, ignore_errors=True)  # what a crash left
-        self._reader = Reader(state_dir)
-        self._app = create_app(
-            line,
-            self._reader,
-            token,
-            loopback=ip_address(address).is_loopback,
-            model_dir=model_dir,
-            scratch_dir=scratch_dir,
-        )
-        config = uvicorn.Config(
+        self._store, self._reader = Store(config.line.state_dir), Reader(config.line.state_dir)
+        loopback = ip_address(address).is_loopback
+        self._app = create_app(line, config, self._store, self._reader, loopback=loopback)
+        settings = uvicorn.Config(
             self._app, ws="none", log_config=None, log_level="error", headers=_HEADERS
         )
-        self._uvicorn = _ImpatientServer(config)
+        self._uvicorn = _ImpatientServer(settings)
         self._thread = threading.Thread(target=self._uvicorn.run, args=([listener],), name="api")
 
     def __enter__(self) -> Self:
@@ -58,6 +46,7 @@ class Server:
         self._app.state.closing = self._uvicorn.should_exit = True
         self._thread.join()
         self._reader.close()
+        self._store.close()
 
 
 class _ImpatientServer(uvicorn.Server):

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from beltsort.api.line import Line
 from beltsort.api.metrics import LineCollector
+from beltsort.api.people import Operator
 from beltsort.status import LineStatus, Mode, ModelStatus
 
 
@@ -34,9 +35,13 @@ def state_routes(line: Line) -> APIRouter:
         return _shown(line.status())
 
     @routes.put("/mode")
-    def set_mode(change: ModeChange) -> Status:
-        """Needs the token."""
-        line.set_mode(change.mode)
+    def set_mode(change: ModeChange, who: Operator) -> Status:
+        old = line.status().mode
+        try:
+            line.set_mode(change.mode)
+        finally:  # the mode is stored even if the ejector does not answer
+            if change.mode is not old:
+                who.did("mode", detail=change.mode, old=old, new=change.mode)
         return _shown(line.status())
 
     return routes

@@ -5,6 +5,8 @@ import shutil
 import stat
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
 from beltsort.captures.capture import only_scan
@@ -32,10 +34,16 @@ class _Upload(io.FileIO):
         return super().read(size)
 
 
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    with _Upload(path) as upload, zipfile.ZipFile(upload) as archive:
+        yield archive
+
+
 def unpack(zip_path: Path, folder: Path) -> Path:
     """Unpack a zipped capture into an empty folder, and return its scan's header."""
     try:
-        with _Upload(zip_path) as upload, zipfile.ZipFile(upload) as archive:
+        with open_zip(zip_path) as archive:
             _check_limits(archive.infolist(), zip_path)
             targets = [(member, folder / _place(member, zip_path)) for member in archive.infolist()]
             for member, target in targets:

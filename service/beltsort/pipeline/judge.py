@@ -24,11 +24,7 @@ _PLACE_FIELDS = [field.name for field in fields(Place)]
 class Judge:
     def __init__(self, model: Model, calibration: Calibration) -> None:
         card = model.card
-        if card.input_units != "reflectance":
-            raise ModelError(
-                f"model {model.id} was not trained on reflectance, so it cannot judge calibrated "
-                "lines; train it on captures or on a table of reflectance"
-            )
+        require_reflectance(model)
         self._model = model
         self._calibration_id = calibration.id
         self._sampler = Sampler(calibration, card.wavelengths_nm, card.sampling)
@@ -72,6 +68,14 @@ class Judge:
 
     def _verdict(self, kernel: Kernel, ruling: Ruling) -> Verdict:
         return make_verdict(kernel.place, ruling, self._model.id, self._calibration_id)
+
+
+def require_reflectance(model: Model) -> None:
+    if model.card.input_units != "reflectance":
+        raise ModelError(
+            f"model {model.id} was not trained on reflectance, so it cannot judge calibrated "
+            "lines; train it on captures or on a table of reflectance"
+        )
 
 
 def rule(model: Model, cube: Floats, mask: Floats) -> Ruling:

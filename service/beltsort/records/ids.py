@@ -25,7 +25,7 @@ def remember(state_dir: Path, ids: tuple[int, ...]) -> None:
     """After each commit. One small write in place, so it is never found half done."""
     path = state_dir / _FILE_NAME
     try:
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o644), "wb") as file:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o644), "wb") as file:
             file.write(_LAYOUT.pack(*ids))
     except OSError as error:
         raise StoreError(f"{path}: {error.strerror}. Check that the disk has room.") from error

@@ -1,0 +1,113 @@
+"""The line's models and its threshold."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from beltsort.api import job
+from beltsort.api.changeover import Changeover
+from beltsort.api.fields import Body
+from beltsort.api.jobs import Jobs, file_body
+from beltsort.api.pages import Items
+from beltsort.api.people import Person, Quality
+from beltsort.errors import RefusalError
+from beltsort.model.card import Card
+from beltsort.model.folder import read_card
+from beltsort.recipe import Setup, Threshold
+from beltsort.records.preview import Preview, preview
+
+
+class StoredModel(BaseModel):
+    id: str
+    active: bool
+    card: Card
+
+
+class NewThreshold(Body):
+    threshold: Threshold | None = Field(strict=True, description="Null for the model's own.")
+
+
+def known(changeover: Changeover, id: str) -> StoredModel:
+    if not (folder := changeover.shelf.find(id)):
+        raise HTTPException(404, f"No model has the id {id!r}.")
+    return StoredModel(id=id, active=id == changeover.setup.recipe.model, card=read_card(folder))
+
+
+def active(setup: Setup) -> str:
+    if not setup.recipe.model:
+        raise RefusalError("the line has no model; upload one, or set `path` under [model]")
+    return setup.recipe.model
+
+
+def model_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
+    routes, shelf = APIRouter(tags=["models"]), changeover.shelf
+
+    @routes.get("/models")
+    def list_models() -> Items[StoredModel]:
+        """Oldest first."""
+        return Items(items=[known(changeover, id) for id in shelf.cards()])
+
+    @routes.post("/models", status_code=201, openapi_extra=file_body())
+    async def upload_model(
+        request: Request, who: Quality, _: Annotated[None, Depends(jobs.seat)]
+    ) -> StoredModel:
+        """A zip of a model's folder, or its files. It is tried apart from the line, and kept."""
+        content_type = request.headers.get("content-type", "")
+        async with jobs.done(request, "trial:try_model", content_type=content_type) as folder:
+            id = await run_in_threadpool(shelf.add, folder / job.MODEL)
+        await run_in_threadpool(who.did, "model_upload", new=id)
+        return await run_in_threadpool(known, changeover, id)
+
+    @routes.post("/models/rollback")
+    def roll_back(who: Quality) -> Setup:
+        """To the model that ran before this one, at the threshold that it had."""
+        with changeover.lock:
+            if not (before := changeover.setup.before):
+                raise RefusalError("the line has run no other model")
+            return _run(changeover, who, model=before.model, threshold=before.threshold)
+
+    @routes.get("/models/{id}")
+    def get_model(id: str) -> StoredModel:
+        return known(changeover, id)
+
+    @routes.post("/models/{id}/activate")
+    def activate(id: str, who: Quality) -> Setup:
+        """While sorting, and at its own threshold. A model that does not fit changes nothing."""
+        with changeover.lock:
+            return _run(changeover, who, model=known(changeover, id).id, threshold=None)
+
+    return routes
+
+
+def threshold_routes(changeover: Changeover) -> APIRouter:
+    routes = APIRouter(tags=["models"])
+
+    @routes.get("/setup")
+    async def get_setup() -> Setup:
+        """The lot, product, model and settings that the line runs with."""
+        return changeover.setup
+
+    @routes.put("/threshold")
+    def set_threshold(new: NewThreshold, who: Quality) -> Setup:
+        with changeover.lock:
+            return _run(changeover, who, model=active(changeover.setup), threshold=new.threshold)
+
+    @routes.get("/threshold/preview")
+    def preview_threshold(
+        threshold: Annotated[float, Query(ge=0, le=1)],
+        kernels: Annotated[int, Query(ge=1, le=100_000, description="How far back.")] = 10_000,
+    ) -> Preview:
+        """What it would have done to the latest kernels that the active model judged."""
+        with changeover.store.reading() as connection:
+            return preview(connection, active(changeover.setup), threshold, kernels)
+
+    return routes
+
+
+def _run(changeover: Changeover, who: Person, **settings: object) -> Setup:
+    setup = changeover.setup
+    with changeover.to(setup.running(setup.recipe.model_copy(update=settings)), who):
+        pass
+    return changeover.setup

@@ -1,0 +1,28 @@
+"""CSV and file names in which a person's text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from beltsort.records.lots import Lot
+
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    text = io.StringIO()
+    # Quoted throughout, or a spreadsheet that splits at semicolons would find formulas inside.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def download(lot: Lot, ending: str) -> dict[str, str]:
+    """The header that names the file."""
+    name = "-".join(["lot", str(lot.id), *re.findall("[A-Za-z0-9]+", lot.name), ending])
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell

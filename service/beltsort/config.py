@@ -23,6 +23,7 @@ from pydantic import (
 from beltsort.errors import ConfigError
 
 MAX_FILE_BYTES = 1 << 20
+MAX_REFERENCE_HOURS = 100_000
 UNHURRIED_BUDGET_S = 2.0
 """With no valves to meet, a line may be this old before it is lost."""
 USUAL_KERNELS_PER_LINE = 0.15
@@ -55,11 +56,19 @@ class LineSettings(_Section):
     state_dir: Place
     belt_speed_mm_s: float = Field(ge=0.1, le=100_000)
     field_of_view_mm: PositiveFloat
+    mm_per_count: PositiveFloat | None = None
+    """With it, valves are timed by the encoder, and `belt_speed_mm_s` is the top speed."""
     max_object_mm: PositiveFloat = 100
     max_unseen_s: float = Field(2, ge=0, le=60)
-    reference_hours: float = Field(8, gt=0, le=100_000)
+    reference_hours: float = Field(8, gt=0, le=MAX_REFERENCE_HOURS)
+    max_drift: float = Field(0.25, ge=0.05, le=0.9)
+    """How much darker than under a new white the belt may become, or as much brighter."""
     kernels_per_s: PositiveFloat | None = None
     """The most that the feeder gives. A model too slow for it leaves the line not ready."""
+
+    def pixel_mm(self, line_rate_hz: float, samples: int) -> tuple[float, float]:
+        """Along the belt, and across it."""
+        return self.belt_speed_mm_s / line_rate_hz, self.field_of_view_mm / samples
 
     def load_per_s(self, line_rate_hz: float) -> float:
         return self.kernels_per_s or USUAL_KERNELS_PER_LINE * line_rate_hz
@@ -109,6 +118,8 @@ class SimulatorSource(_Source):
     kind: Literal["simulator"] = "simulator"
     line_rate_hz: float | None = Field(None, ge=0.1, le=1e6)
     lines: int | None = Field(None, ge=1)
+    references: bool = True
+    lamp: float = Field(1, ge=0, le=2)
     camera: str | None = None
     product: str | None = None
     belt: str | None = None
@@ -222,6 +233,11 @@ class Config(_Section):
             raise ValueError(
                 "the belt covers `actuator.distance_mm` before a valve can open; check it, "
                 "`actuator.valve_delay_ms`, `actuator.margin_ms` and `line.belt_speed_mm_s`"
+            )
+        if self.source.kind == "genicam" and self.source.trigger and not self.line.mm_per_count:
+            raise ValueError(
+                "with `source.trigger` the belt may change speed; add `line.mm_per_count`, "
+                "the belt's travel from one line to the next"
             )
         if self.actuator.kind == "simulator" and self.source.kind != "simulator":
             raise ValueError(

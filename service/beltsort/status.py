@@ -4,7 +4,9 @@ Counters count from the start of their process. The defaults describe a process 
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
+from typing import Literal, TypeAlias
 
 from beltsort.verdict import Reason
 
@@ -21,6 +23,16 @@ class Mode(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Alarm:
+    """Something that needs a person, whether or not `ready` is up."""
+
+    code: str
+    """Stays the same while it stands, though the words may change."""
+    words: str
+    advice: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SimulatorScore:
     """What the simulated valves really blew off, judged against the simulator's truth."""
 
@@ -28,6 +40,17 @@ class SimulatorScore:
     bad_ejected: int = 0
     good: int = 0
     good_ejected: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Staging:
+    """What a person has done to the simulated line."""
+
+    lamp: float = 1
+    """Its share of the usual light."""
+    shutter_closed: bool = False
+    tile: bool = False
+    """Whether the white tile lies across the view."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +62,7 @@ class AcquisitionStatus:
     fault: str | None = None
     """Why there is no connection to the camera."""
     score: SimulatorScore | None = None
+    staging: Staging | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +82,17 @@ class Latencies:
     sum_ms: float = 0.0
 
 
+ReferenceKind: TypeAlias = Literal["dark", "white"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReferenceStatus:
+    kind: ReferenceKind
+    time: datetime
+    expires: datetime
+    exposure_ms: float
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class InspectorStatus:
     stream: str | None = None
@@ -66,6 +101,10 @@ class InspectorStatus:
     """Whether the stream says that it is simulated."""
     model: ModelStatus | None = None
     calibration: str | None = None
+    references: tuple[ReferenceStatus, ...] = ()
+    light: float | None = None
+    """The belt's brightness over what it was when the white was new, where it is most off."""
+    alarms: tuple[Alarm, ...] = ()
     lines_inspected: int = 0
     lines_lost: int = 0
     accepted: int = 0
@@ -109,6 +148,7 @@ class LineStatus:
     reasons: tuple[str, ...]
     """Why `ready` is down. Empty while it is up."""
     mode: Mode
+    alarms: tuple[Alarm, ...] = ()
     acquisition: AcquisitionStatus = AcquisitionStatus()
     inspector: InspectorStatus = field(default_factory=InspectorStatus)
     ejector: EjectorStatus = EjectorStatus()

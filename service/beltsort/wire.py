@@ -14,12 +14,15 @@ MAX_PART_BYTES = 64 << 20
 MAX_HEADER_BYTES = 256 << 10
 MAX_LINE_BYTES = 8 << 20
 MAX_REFERENCE_LINES = 200
+BREAK_NS = 250_000_000
+"""Lines with a pause this long between them are not one picture."""
 
 Counts: TypeAlias = NDArray[np.uint16]
 """Raw lines, (lines, bands, samples)."""
 
 _PIXEL = np.dtype("<u2")
 _Time = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+_Count = Annotated[float, Field(gt=-(2**53), lt=2**53)]
 _LineNumber = Annotated[int, Field(ge=0, lt=2**53)]
 
 
@@ -67,6 +70,7 @@ class Camera(BaseModel):
 class Hello(Camera, _Header):
     type: Literal["hello"] = "hello"
     t_ns: _Time
+    encoder: _Count | None = None
 
 
 class Reference(_Header):
@@ -79,6 +83,8 @@ class Exposures(_Header):
     first_line: _LineNumber
     lines: int = Field(ge=1, le=MAX_PART_BYTES)
     t_ns: _Time
+    encoder: _Count | None = None
+    """Its unwrapped count at the first line."""
 
 
 class End(_Header):
@@ -97,7 +103,7 @@ class Message:
 
 
 def encode(header: Header) -> bytes:
-    return header.model_dump_json().encode()
+    return header.model_dump_json(exclude_none=True).encode()
 
 
 def decode(parts: Sequence[memoryview]) -> Message:

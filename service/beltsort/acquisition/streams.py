@@ -6,6 +6,7 @@ import numpy as np
 
 from beltsort import wire
 from beltsort.acquisition.clock import SenderClock
+from beltsort.acquisition.encoder import Encoder
 from beltsort.acquisition.source import Exposed
 from beltsort.errors import WireError
 
@@ -28,6 +29,7 @@ class Stream:
     def __init__(self, hello: wire.Hello, local: bool, now_ns: int) -> None:
         self.id = hello.stream
         self.clock = SenderClock(local)
+        self.encoder = Encoder()
         self.ended = False
         self.heard_ns = self._lines_heard_ns = now_ns
         self._hello = hello
@@ -49,9 +51,10 @@ class Stream:
 
     def greet(self, hello: wire.Hello, arrived_ns: int) -> None:
         changed = {name for name, value in hello if value != getattr(self._hello, name)}
-        if changed := changed - {"t_ns", "line_rate_hz"}:
+        if changed := changed - {"t_ns", "line_rate_hz", "encoder"}:
             raise WireError(f"a `hello` changed `{min(changed)}`; start a new stream for that")
         self.clock.observe(hello.t_ns, arrived_ns)
+        self.encoder.greet(hello)
         self.camera = self.camera.model_copy(update={"line_rate_hz": hello.line_rate_hz})
 
     def pixels(self, header: wire.Reference | wire.Exposures, payload: memoryview) -> wire.Counts:
@@ -68,6 +71,7 @@ class Stream:
         self._block_ns = round(header.lines * period_ns)
         self._sent_ns = header.t_ns + round((header.lines - 1) * period_ns)
         self.clock.observe(self._sent_ns, arrived_ns)
+        self.encoder.follow(header)
         t_ns = header.t_ns + self.clock.offset_ns + round(repeated * period_ns)
         return Exposed(header.first_line + repeated, t_ns, lines[repeated:])
 

@@ -42,6 +42,11 @@ def _line(status: LineStatus) -> Iterator[Metric]:
     for mode in Mode:
         modes.add_metric([mode], mode == status.mode)
     yield modes
+    yield _gauge("alarms", "Alarms that stand.", len(status.alarms))
+    alarms = GaugeMetricFamily("beltsort_alarm", "1 for each alarm that stands.", labels=["code"])
+    for code in sorted({alarm.code for alarm in status.alarms}):
+        alarms.add_metric([code], 1)
+    yield alarms
     yield _counter("verdicts_stored", "Verdicts committed.", status.recorder.stored)
     yield _gauge("verdicts_waiting", "Verdicts not yet committed.", status.recorder.waiting)
 

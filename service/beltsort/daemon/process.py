@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 
 from beltsort.config import Config
@@ -15,6 +15,7 @@ from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.daemon.signals import STOP_SIGNALS
 from beltsort.errors import BeltsortError
+from beltsort.status import Alarm
 
 BEAT_MS = 100
 
@@ -24,6 +25,8 @@ class Process:
         self.config = config
         self.run_dir = RunDir(config)
         self.post = Post(self.run_dir, role)
+        self.alarms: Callable[[], Iterable[Alarm]] = tuple
+        """Asked at each beat for those that stand."""
         self._role, self._supervisor_pid = role, supervisor_pid
         self._told_to_stop = False
         self._beat_due_ns = 0
@@ -52,7 +55,7 @@ class Process:
         if not self._beat_due_ns:
             gc.freeze()  # A full collection over all that was imported would take tens of ms.
         self._beat_due_ns = now_ns + BEAT_MS * 1_000_000
-        self.run_dir.publish(self._role, status())
+        self.run_dir.publish(self._role, status(), tuple(self.alarms()))
         return True
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from beltsort.config import Config
 from beltsort.errors import ConfigError
+from beltsort.status import Alarm
 
 
 class Role(StrEnum):
@@ -29,6 +30,7 @@ class Snapshot(NamedTuple):
     t_ns: int
     pid: int
     status: Any
+    alarms: tuple[Alarm, ...]
 
     @property
     def age_s(self) -> float:
@@ -60,9 +62,9 @@ class RunDir:
     def endpoint(self, name: str) -> str:
         return f"ipc://{self.path}/{name}"
 
-    def publish(self, role: Role, status: object) -> None:
+    def publish(self, role: Role, status: object, alarms: tuple[Alarm, ...] = ()) -> None:
         draft = self.path / f"{role}.draft"
-        draft.write_bytes(pickle.dumps(Snapshot(time.monotonic_ns(), os.getpid(), status)))
+        draft.write_bytes(pickle.dumps(Snapshot(time.monotonic_ns(), os.getpid(), status, alarms)))
         draft.replace(self.path / f"{role}.status")
 
     def snapshot(self, role: Role) -> Snapshot | None:
@@ -71,6 +73,11 @@ class RunDir:
         except FileNotFoundError:
             return None
         return snapshot
+
+    def alarms(self) -> tuple[Alarm, ...]:
+        """Those of every process."""
+        snapshots = filter(None, map(self.snapshot, Role))
+        return tuple(alarm for snapshot in snapshots for alarm in snapshot.alarms)
 
     def forget_snapshots(self) -> None:
         for path in self.path.glob("*.status"):

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from beltsort.config import Config
@@ -11,12 +11,39 @@ from beltsort.daemon.post import Post
 from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
-from beltsort.status import AcquisitionStatus, InspectorStatus, LineStatus, Mode, RecorderStatus
+from beltsort.status import (
+    AcquisitionStatus,
+    InspectorStatus,
+    LineStatus,
+    Mode,
+    RecorderStatus,
+    ReferenceKind,
+    ReferenceStatus,
+    Staging,
+)
 
 EJECTOR_SILENT_S = 0.75
 CONFIRM_S = 2
+REFERENCE_S = 15
 
 Status = TypeVar("Status")
+
+
+@dataclass(frozen=True)
+class TakeReference:
+    kind: ReferenceKind
+
+
+@dataclass(frozen=True)
+class WhichCamera:
+    """Asks the inspector for the last `Camera` that said hello, if any did."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Changes some of the simulator's `Staging`."""
+
+    changes: dict[str, Any]
 
 
 class LineView:
@@ -30,6 +57,7 @@ class LineView:
             line = replace(line, reasons=(acquisition.fault, *line.reasons))
         return replace(
             line,
+            alarms=self._run_dir.alarms(),
             acquisition=acquisition,
             inspector=self._latest(Role.INSPECTOR, InspectorStatus),
             recorder=self._latest(Role.RECORDER, RecorderStatus),
@@ -45,6 +73,14 @@ class LineView:
                 if time.monotonic() > until_s:
                     raise BeltsortError("the ejector does not answer; it will restart in that mode")
                 time.sleep(0.005)
+
+    def take_reference(self, kind: ReferenceKind) -> tuple[str | None, tuple[ReferenceStatus, ...]]:
+        calibration, references = self.ask(Role.INSPECTOR, TakeReference(kind), REFERENCE_S)
+        return calibration, references
+
+    def stage(self, changes: dict[str, Any]) -> Staging:
+        staging: Staging = self.ask(Role.ACQUISITION, Stage(changes))
+        return staging
 
     def ask(self, role: Role, request: object, patience_s: float = CONFIRM_S) -> Any:
         """The process's answer. Raises its refusal. Any thread may ask, and waits meanwhile."""

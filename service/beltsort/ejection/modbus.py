@@ -4,7 +4,6 @@ import logging
 
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
-from pymodbus.pdu import ExceptionResponse
 
 from beltsort.config import ModbusActuator
 from beltsort.ejection.actuator import ActuatorError, Outputs
@@ -36,7 +35,7 @@ class Modbus:
             reply = self._client.write_coils(settings.first_coil, coils, device_id=settings.unit_id)
         except (ModbusException, OSError) as error:
             raise ActuatorError(f"{self._name} does not answer") from error
-        if isinstance(reply, ExceptionResponse):
+        if reply.isError():
             raise ActuatorError(
                 f"{self._name} refuses {len(coils)} coils from {settings.first_coil} (exception "
                 f"{reply.exception_code}); check `first_coil`, `valves` and `unit_id`"

@@ -7,10 +7,11 @@ from beltsort.verdict import Verdict
 
 
 class Stamp(NamedTuple):
-    """A line, and when it was exposed."""
+    """A line, when it was exposed, and the encoder's count then."""
 
     line: int
     t_ns: int
+    counts: float = 0
 
 
 class Span(NamedTuple):
@@ -45,3 +46,5 @@ class Report:
     spans: tuple[Span, ...] = ()
     reported_to: Stamp | None = None
     """No kernel in an earlier report reaches beyond this."""
+    reading: Stamp | None = None
+    """The newest line whose time and count were measured rather than worked out."""

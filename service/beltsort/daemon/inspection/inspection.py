@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from beltsort import wire
 from beltsort.acquisition.receiver import Arrival
+from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Dropped, Streams
 from beltsort.config import Config
 from beltsort.daemon.inspection.ledger import Ledger
@@ -24,7 +25,9 @@ class Inspection:
         self._config, self._model, self._now_ns = config, model, now_ns
         self._pace = Pace.of(model) if model else None
         self._streams, self._ledger = Streams(config.source.local), Ledger()
-        self._watch: Watch | None = None
+        self.watch: Watch | None = None
+        self.overhear: Callable[[Exposed], None] = lambda _: None
+        """Is given the live stream's lines, after they have been inspected."""
         self._numbers = itertools.count()
         self._reported_to: Stamp | None = None
         self._reports: list[Report] = []
@@ -45,12 +48,12 @@ class Inspection:
 
     def wait(self) -> None:
         """For when no message has come."""
-        if self._watch:
-            self._watch.wait()
+        if self.watch:
+            self.watch.wait()
 
     def finish(self) -> None:
-        if self._watch:
-            self._watch.finish()
+        if self.watch:
+            self.watch.finish()
 
     def reports(self) -> list[Report]:
         """All that is new: one report, and one more for each change of stream."""
@@ -58,7 +61,7 @@ class Inspection:
         return reports
 
     def status(self) -> InspectorStatus:
-        watch, model, ledger = self._watch, self._model, self._ledger
+        watch, model, ledger = self.watch, self._model, self._ledger
         calibration = watch.references.calibration if watch else None
         return InspectorStatus(
             stream=watch.stream.id if watch else None,
@@ -66,6 +69,9 @@ class Inspection:
             simulated=watch.stream.camera.simulated if watch else False,
             model=_describe(model) if model else None,
             calibration=calibration.id if calibration else None,
+            references=watch.references.status() if watch else (),
+            light=watch.lookout.light if watch and watch.lookout else None,
+            alarms=watch.alarms() if watch else (),
             lines_inspected=ledger.lines_inspected,
             lines_lost=ledger.lines_lost,
             accepted=ledger.accepted,
@@ -81,11 +87,13 @@ class Inspection:
         header, watch = message.header, self._live_watch()
         match header:
             case wire.Exposures():
-                watch.take_lines(watch.stream.new_lines(header, message.payload, arrived_ns))
+                exposed = watch.stream.new_lines(header, message.payload, arrived_ns)
+                watch.take_lines(exposed)
+                self.overhear(exposed)
             case wire.Hello():
                 watch.stream.greet(header, arrived_ns)
             case wire.Reference():
-                watch.take_reference(header.type, watch.stream.pixels(header, message.payload))
+                watch.offer_reference(header.type, watch.stream.pixels(header, message.payload))
             case wire.End():
                 watch.stream.end(header, arrived_ns)
                 watch.finish(header.lines)
@@ -93,20 +101,20 @@ class Inspection:
     def _live_watch(self) -> Watch:
         stream = self._streams.live
         assert stream
-        if self._watch and self._watch.stream is not stream:
-            self._watch.finish()
+        if self.watch and self.watch.stream is not stream:
+            self.watch.finish()
             self._reports.append(self._report())
-            self._watch = None
-        if not self._watch:
-            self._watch = Watch(
+            self.watch = None
+        if not self.watch:
+            self.watch = Watch(
                 stream, self._config, self._model, self._pace, self._ledger, self._now_ns
             )
-        return self._watch
+        return self.watch
 
     def _report(self) -> Report:
         faults = [] if self._model else ["there is no model; set `model.path`"]
         number, now_ns = next(self._numbers), self._now_ns()
-        if not (watch := self._watch):
+        if not (watch := self.watch):
             return Report(number=number, t_ns=now_ns, faults=(*faults, "no camera has said hello"))
         sightings, spans = self._ledger.drain()
         reported_to, self._reported_to = self._reported_to, watch.mark or self._reported_to
@@ -120,6 +128,7 @@ class Inspection:
             sightings=sightings,
             spans=spans,
             reported_to=reported_to,
+            reading=watch.reading,
         )
 
 

@@ -7,24 +7,27 @@ from datetime import UTC, datetime
 from beltsort.acquisition.references import References
 from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Stream
+from beltsort.arrays import Floats
 from beltsort.config import Config
 from beltsort.daemon.inspection.ledger import Ledger
+from beltsort.daemon.inspection.light import alarms, guarded_finder
 from beltsort.daemon.inspection.timeline import Timeline
 from beltsort.ejection.report import Sighting, Stamp
-from beltsort.errors import ModelError, WireError
+from beltsort.errors import CaptureError, ModelError, WireError
 from beltsort.model.pace import Pace
 from beltsort.model.session import Model
-from beltsort.pipeline.finder import Finder, Found
+from beltsort.pipeline.finder import Found
+from beltsort.pipeline.guarded import GuardedFinder
 from beltsort.pipeline.judge import Judge
 from beltsort.pipeline.kernel import Kernel
+from beltsort.pipeline.lookout import Lookout
+from beltsort.status import Alarm, ReferenceKind
 from beltsort.verdict import Reason, Verdict
-from beltsort.wire import Counts
+from beltsort.wire import BREAK_NS, Counts
 
 # Ages, as shares of the time from the scan line to the valves.
 OVERLOAD, STALE = 0.5, 0.75
 """Past the first, kernels are rejected unasked; past the second, lines are not even looked at."""
-BREAK_NS = 250_000_000
-"""Lines with a pause this long between them are not one picture."""
 AHEAD_NS = 60_000_000_000
 
 
@@ -41,15 +44,14 @@ class Watch:
         self.stream = stream
         self._line, self._budget_ns = config.line, config.budget_s * 1e9
         self._model, self._pace, self._ledger, self._now_ns = model, pace, ledger, now_ns
-        path, max_age_ns = (
-            config.line.state_dir / "references.npz",
-            config.line.reference_hours * 3.6e12,
-        )
-        self.references = References(path, stream.camera, max_age_ns, now_ns())
+        self.references = References.of(config, stream.camera, now_ns())
+        self.paused: str | None = None
+        """Why lines are not to be looked at for now."""
         self._timeline: Timeline | None = None
-        self._pipeline: tuple[Finder, Judge] | None = None
+        self._pipeline: tuple[GuardedFinder, Judge] | None = None
         self._misfit: str | None = None
         self._shedding = False
+        self._parked: Exposed | None = None
         self._recalibrate()
 
     @property
@@ -57,34 +59,56 @@ class Watch:
         """No kernel so far reaches beyond this."""
         return self._timeline.stamp(self._timeline.next_line) if self._timeline else None
 
+    @property
+    def reading(self) -> Stamp | None:
+        return self._timeline.newest if self._timeline else None
+
+    @property
+    def lookout(self) -> Lookout | None:
+        return self._pipeline[0].lookout if self._pipeline else None
+
+    def alarms(self) -> tuple[Alarm, ...]:
+        return alarms(self.references, self.lookout, self._now_ns())
+
     def faults(self) -> list[str]:
         """Why lines are not being judged."""
         if self.stream.ended:
             return ["the camera's stream has ended"]
         if fault := self._obstacle():
             return [fault]
-        if self.stream.stalled(self._now_ns()):
+        if self.stream.stalled(self._now_ns()) and not self._awaiting_belt():
             return ["the camera is sending no lines"]
+        if self.lookout and self.lookout.fault:
+            return [self.lookout.fault]
         load_per_s = self._line.load_per_s(self.stream.camera.line_rate_hz)
         if self._pace and (slow := self._pace.too_slow(load_per_s, self._budget_ns / 1e9)):
             return [slow]
         known = not self._pipeline or self._pipeline[0].belt_known
         return [] if known else ["the belt's look has not been learned yet; it must show"]
 
-    def take_reference(self, kind: str, lines: Counts) -> None:
+    def offer_reference(self, kind: ReferenceKind, lines: Counts) -> None:
+        """The sender's own."""
         before = self.references.calibration
-        refusal = self.references.offer(kind, lines, self._now_ns())
+        try:
+            self.references.offer(kind, lines, self._now_ns())
+        except CaptureError as error:
+            raise WireError(str(error)) from None
         if self.references.calibration is not before:
             self._recalibrate()
-        elif refusal:
-            raise WireError(refusal)
+
+    def take_reference(self, kind: ReferenceKind, mean: Floats) -> None:
+        """One from the live lines. Raises `CaptureError`."""
+        self.references.take(kind, mean, self._now_ns())
+        self._recalibrate()
 
     def take_lines(self, exposed: Exposed) -> None:
-        first, period_ns = Stamp(exposed.first_line, exposed.t_ns), self.stream.camera.period_ns
+        encoder, period_ns = self.stream.encoder, self.stream.camera.period_ns
+        first = Stamp(exposed.first_line, exposed.t_ns, encoder.count(exposed.first_line))
         if first.t_ns > self._now_ns() + AHEAD_NS:
             raise WireError("`t_ns` lies in the future; send the monotonic clock, not the date")
         timeline = self._timeline = self._timeline or Timeline(first, period_ns)
         timeline.period_ns = period_ns
+        timeline.counts_per_line = encoder.counts_per_line if self._line.mm_per_count else None
         if timeline.add(first, len(exposed.lines)) > BREAK_NS + 2 * period_ns:
             self._break_off()
         # Once behind, catch up properly: kernels need unbroken runs of lines.
@@ -92,24 +116,42 @@ class Watch:
         if not self._pipeline or self._shedding or self._obstacle():
             self.finish()
             return
+        if timeline.standing_ns > BREAK_NS:
+            # The same strip of belt again and again. Only the last lines may turn out to move.
+            self._break_off()
+            self._ledger.add_spans(timeline.advance(first.line, judged=True))
+            self._parked = exposed
+            return
         finder, judge = self._pipeline
-        self._settle(finder.push(exposed.first_line, exposed.lines), finder, judge)
+        for block in filter(None, (self._parked, exposed)):
+            self._settle(finder.push(block.first_line, block.lines), finder, judge)
+        self._parked = None
 
     def wait(self) -> None:
         """With no lines coming, open kernels are rejected while they can still be hit."""
-        if self._pipeline and self._pipeline[0].belt_known and self._age() > OVERLOAD:
+        overdue = self._age() > OVERLOAD and not self._awaiting_belt()
+        if self._pipeline and self._pipeline[0].belt_known and overdue:
             self._break_off()
 
     def finish(self, exposures: int = 0) -> None:
         """Accounts for every line so far, and for any of the `exposures` that never came."""
+        self._parked = None
         self._break_off()
         if timeline := self._timeline:
             self._ledger.add_spans(timeline.advance(max(timeline.next_line, exposures), False))
 
+    def _awaiting_belt(self) -> bool:
+        """Whether a lack of lines means no more than that the belt stands."""
+        stream = self.stream
+        by_encoder = self._line.mm_per_count is not None
+        return by_encoder and not (stream.silent(self._now_ns()) or stream.encoder.ran_on)
+
     def _obstacle(self) -> str | None:
         if not self.stream.clock.settled:
             return "the sender's clock has not settled"
-        return self._misfit or self.references.fault(self._now_ns())
+        if fault := self.stream.encoder.fault(self._line, self.stream.camera):
+            return fault
+        return self.paused or self._misfit or self.references.fault(self._now_ns())
 
     def _age(self) -> float:
         """Of the newest line."""
@@ -124,8 +166,7 @@ class Watch:
                 "train a model on your own product"
             )
         elif model and calibration:
-            max_lines = self._line.max_object_mm / self._line.belt_speed_mm_s * camera.line_rate_hz
-            finder = Finder(calibration, model.card.finding, round(max_lines))
+            finder = guarded_finder(self.references, model.card.finding, self._line, camera)
             try:
                 self._pipeline = finder, Judge(model, calibration)
             except ModelError as error:
@@ -136,7 +177,7 @@ class Watch:
             finder, judge = self._pipeline
             self._settle(finder.finish(), finder, judge)
 
-    def _settle(self, found: Found, finder: Finder, judge: Judge) -> None:
+    def _settle(self, found: Found, finder: GuardedFinder, judge: Judge) -> None:
         """Verdicts first: belt counts as judged only once its rejects are on their way."""
         if not (timeline := self._timeline):
             return

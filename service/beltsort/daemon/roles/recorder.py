@@ -3,6 +3,7 @@
 import logging
 import time
 
+from beltsort.daemon.alarms import AlarmLog
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.daemon.records import MAX_HELD, Records
 from beltsort.errors import StoreError
@@ -13,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def run(process: Process) -> None:
-    fault = None
+    fault, alarms = None, AlarmLog()
 
     def status() -> RecorderStatus:
         return RecorderStatus(
@@ -26,6 +27,8 @@ def run(process: Process) -> None:
             time.sleep(BEAT_MS / 1000)
             if writer.waiting < MAX_HELD:
                 _take(process, writer)
+            for event in alarms.changes(process.run_dir.alarms()):
+                writer.note(event)
             fault = _commit(writer, fault)
         _take(process, writer)
         writer.miss_scheduled()

@@ -132,6 +132,7 @@ def _card(
         finding=data.finding,
         sampling=Sampling(bin_px=data.sampling.bin_px, resized_to=method.sampling.resized_to),
         exposure_ms=data.exposure_ms,
+        pixel_mm=data.pixel_mm,
         classes=data.classes,
         accept=accept,
         grading=data.grading,

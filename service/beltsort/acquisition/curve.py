@@ -12,11 +12,15 @@ def guard(socket: zmq.Socket[bytes], keys: Path) -> None:
     """Admits only senders whose public key is in the folder."""
     from zmq.auth.thread import ThreadAuthenticator  # Brings asyncio, which few lines need.
 
-    socket.curve_publickey, socket.curve_secretkey = _pair(keys / "daemon.key_secret")
+    socket.curve_publickey, socket.curve_secretkey = daemon_keys(keys)
     socket.curve_server = True
     authenticator = ThreadAuthenticator(socket.context)
     authenticator.start()
     authenticator.configure_curve(location=keys)
+
+
+def daemon_keys(keys: Path) -> tuple[bytes, bytes]:
+    return _pair(keys / "daemon.key_secret")
 
 
 def present(socket: zmq.Socket[bytes], keys: Path) -> None:

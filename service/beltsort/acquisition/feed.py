@@ -22,6 +22,7 @@ class Feed:
     def __init__(self, source: Source | Reconnecting, endpoint: str, keys: Path | None) -> None:
         self.sender: Sender | None = None
         """The latest stream's."""
+        self.source: Source | None = None
         self._source, self._endpoint, self._keys = source, endpoint, keys
         self._sent_before = self._dropped_before = 0
 
@@ -41,5 +42,6 @@ class Feed:
         given = self._source
         for source in given.connections(running) if isinstance(given, Reconnecting) else [given]:
             self._sent_before, self._dropped_before = self.lines_sent, self.lines_dropped
+            self.source = source
             self.sender = Sender(source, self._endpoint, self._keys, running)
             self.sender.run()

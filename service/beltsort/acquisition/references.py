@@ -7,12 +7,13 @@ import zlib
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
 from beltsort.acquisition.vetting import vet_dark, vet_white
 from beltsort.arrays import Floats
+from beltsort.config import MAX_REFERENCE_HOURS, Config
 from beltsort.errors import CaptureError
 from beltsort.pipeline.calibration import Calibration
 from beltsort.status import ReferenceKind, ReferenceStatus
@@ -50,6 +51,13 @@ class References:
         self._expires_ns = 0.0
         self._load(now_ns)
 
+    @classmethod
+    def of(cls, config: Config, camera: Camera, now_ns: int) -> Self:
+        """A replay's references belong to its capture, so they are neither stored nor too old."""
+        if config.source.kind == "replay":
+            return cls(None, camera, MAX_REFERENCE_HOURS * 3.6e12, now_ns)
+        return cls(config.line.state_dir, camera, config.line.reference_hours * 3.6e12, now_ns)
+
     def fault(self, now_ns: int) -> str | None:
         """Why lines cannot be calibrated."""
         if not self.calibration:
@@ -59,10 +67,8 @@ class References:
             return "the references have expired; take a new dark and white"
         return None
 
-    def alarm(self, now_ns: int) -> str | None:
-        if self.pair and 0 <= self._expires_ns - now_ns < (1 - WARNING) * self._max_age_ns:
-            return "the references expire soon; take a new dark and white"
-        return None
+    def expiring(self, now_ns: int) -> bool:
+        return bool(self.pair) and self._expires_ns - now_ns < (1 - WARNING) * self._max_age_ns
 
     def status(self) -> tuple[ReferenceStatus, ...]:
         life = timedelta(seconds=self._max_age_ns / 1e9)
@@ -82,13 +88,14 @@ class References:
         mean = (total / len(lines)).astype(np.float32)
         checksum = zlib.crc32(np.ascontiguousarray(mean).data)
         if self._last_sent.get(kind) == checksum:
-            return None
+            return
         self._last_sent[kind] = checksum
         # One that does not suit the other in force may suit the other's successor.
         self._unpaired[kind] = Reference(mean, now_ns, datetime.now(UTC))
         if self.pair and len(self._unpaired) == len(KINDS):
             with contextlib.suppress(CaptureError):
-                return self._adopt(self._unpaired, now_ns, taken=False)
+                self._adopt(self._unpaired, now_ns, taken=False)
+                return
         self._adopt({kind: self._unpaired[kind]}, now_ns, taken=False)
 
     def take(self, kind: ReferenceKind, mean: Floats, now_ns: int) -> None:
@@ -99,7 +106,7 @@ class References:
             if not self.pair:
                 self._unpaired, self._refusal = new, None
                 return
-        elif "dark" not in self.pair | self._unpaired:
+        elif "dark" not in (self.pair or self._unpaired):
             raise CaptureError("there is no dark reference; take that first")
         self._adopt(new, now_ns, taken=True)
 

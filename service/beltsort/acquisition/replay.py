@@ -33,7 +33,7 @@ class Replay:
             full_scale = min(capture.full_scale * self._gain + _ZERO, _TOP)
         try:
             self.camera = Camera(
-                camera="replay",
+                camera=f"replay of {capture.name}"[:256],
                 samples=capture.samples,
                 wavelengths_nm=capture.wavelengths_nm,
                 full_scale=full_scale,

@@ -26,7 +26,7 @@ class Server:
     """Listens from when it is made, and answers inside a `with` block. Port 0 takes a free one."""
 
     def __init__(self, line: Line, config: Config) -> None:
-        listener = _listen(config.api.host, config.api.port)
+        listener = listen(config.api.host, config.api.port)
         address, port = listener.getsockname()[:2]
         self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         self._store, self._reader = Store(config.line.state_dir), Reader(config.line.state_dir)
@@ -61,7 +61,7 @@ class _ImpatientServer(uvicorn.Server):
             connection.transport.abort()
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

@@ -35,6 +35,8 @@ class Capture:
     simulated: bool
     line_rate_hz: float | None
     exposure_ms: float | None
+    pixel_mm: tuple[float, float] | None
+    """From line to line, and from sample to sample."""
     _scan: Scan = field(repr=False)
 
     def blocks(self, lines: int) -> Iterator[Lines]:
@@ -51,6 +53,7 @@ def open_capture(path: Path, white: Path | None = None, dark: Path | None = None
     scan.check_unmasked()
     header = scan.header
     references = _references(scan, white, dark)
+    along_mm, across_mm = header.positive("mm per line"), header.positive("mm per sample")
     return Capture(
         name=stem_of(header.path),
         path=header.path,
@@ -63,6 +66,7 @@ def open_capture(path: Path, white: Path | None = None, dark: Path | None = None
         simulated=header.text("simulated").lower() in ("true", "yes", "1"),
         line_rate_hz=header.positive("fps") or header.positive("framerate"),
         exposure_ms=exposure_ms(header),
+        pixel_mm=(along_mm, across_mm) if along_mm and across_mm else None,
         _scan=scan,
     )
 

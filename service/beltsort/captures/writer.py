@@ -26,6 +26,7 @@ def write_capture(
     camera: str,
     simulated: bool,
     full_scale: float | None = None,
+    pixel_mm: tuple[float, float] | None = None,
 ) -> Path:
     """Write `folder/capture/NAME.hdr` and the rest, whole or not at all; return that header.
 
@@ -38,6 +39,8 @@ def write_capture(
         "fps": line_rate_hz,
         "tint": exposure_ms,
         "ceiling": full_scale,
+        "mm per line": pixel_mm and pixel_mm[0],
+        "mm per sample": pixel_mm and pixel_mm[1],
         "wavelength units": "nm",
         "wavelength": "{\n" + ",\n".join(str(float(nm)) for nm in wavelengths_nm) + "\n}",
     }

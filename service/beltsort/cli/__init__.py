@@ -9,8 +9,12 @@ from beltsort.errors import BeltsortError
 
 COMMANDS = [
     "demo",
+    "init",
+    "check",
     "serve",
     "acquire",
+    "calibrate",
+    "record",
     "bench",
     "inspect",
     "simulate",

@@ -68,6 +68,8 @@ class Card(_Section):
     finding: Finding = Finding()
     sampling: Sampling = Sampling()
     exposure_ms: PositiveFloat | None = None
+    pixel_mm: tuple[PositiveFloat, PositiveFloat] | None = None
+    """The scale: from line to line, and from sample to sample."""
     classes: tuple[str, ...] = Field(min_length=2)
     """In the order of the graph's `probabilities`."""
     accept: tuple[str, ...] = Field(min_length=1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beltsort.arrays import Lines
+from beltsort.arrays import Floats, Lines
 from beltsort.model.card import Finding, Sampling
 from beltsort.pipeline.belt import Belt
 from beltsort.pipeline.calibration import Calibration
@@ -46,8 +46,9 @@ class Finder:
         return self._belt is not None
 
     @property
-    def belt_reflectance(self) -> float | None:
-        return float(self._belt.look.mean()) if self._belt else None
+    def belt_brightness(self) -> Floats | None:
+        """(samples,): the belt's reflectance, as it has been followed so far."""
+        return self._belt.look.mean(axis=0) if self._belt else None
 
     @property
     def judged_line(self) -> int:

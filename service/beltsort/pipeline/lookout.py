@@ -1,9 +1,9 @@
 """Watches the light, so that a blind camera never looks like an empty belt.
 
 The yardstick is the belt's brightness when it was first seen under the white reference in force.
-Like the finder, the lookout goes by line numbers, and blocks make no difference to it.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,11 @@ WARNING = 0.4
 """The share of the allowed drift at which the alarm comes."""
 _LIT, _DIM, _DARK, _TILE = range(4)
 _CAUSES = {
-    _DIM: "the belt is far darker than it was; check the lamps, or take a new white",
+    _DIM: "the belt has become too dark; check the lamps and the window, or take a new white",
     _DARK: "the camera sees no light; check the lamps, the shutter and the lens cap",
     _TILE: "the white tile is in view; take it away",
 }
+_TOO_BRIGHT = "the belt has become too bright; clean it and check the lamps, or take a new white"
 
 
 class Limits(NamedTuple):
@@ -37,7 +38,16 @@ class Limits(NamedTuple):
 
 
 class Lookout:
-    def __init__(self, calibration: Calibration, usual: Floats | None, limits: Limits) -> None:
+    """Without a `usual` belt it takes the first that the finder learns, and tells `keep`."""
+
+    def __init__(
+        self,
+        calibration: Calibration,
+        limits: Limits,
+        usual: Floats | None,
+        keep: Callable[[Floats], None],
+    ) -> None:
+        self._keep = keep
         self.fault: str | None = None
         self.light: float | None = None
         """The belt's brightness over its usual one, in the part of the view that is most off."""
@@ -46,19 +56,19 @@ class Lookout:
         self._probe = Probe(calibration, mask_wavelengths(calibration.wavelengths_nm))
         self._limits, self._darkest = limits, 1 - limits.max_drift
         self._unknown = np.zeros(len(calibration.live), np.float32)
+        self._zones = _zones(self._unknown if usual is None else usual)
         self._dim_lines = self._blind_lines = 0
         self._trial: list[Floats] = []
         self._trial_lines, self._last_level = 0, 0.0
 
     @property
-    def alarm(self) -> str | None:
-        light = self.light or 1
-        if self.fault or min(light, 1 / light) > 1 - WARNING * self._limits.max_drift:
-            return None
-        return "the belt's brightness has drifted; clean window and belt, and take a new white"
+    def drifting(self) -> bool:
+        return _nearness(self.light or 1) < 1 - WARNING * self._limits.max_drift
 
     def admit(self, lines: Lines) -> list[slice]:
         """The runs of these lines in which kernels can be told from the belt."""
+        lines = lines.view()
+        lines.flags.writeable = False  # Numba would compile writable arrays a second time.
         looks = self._probe(lines)
         states = np.empty(len(lines), np.int64)
         usual = self._unknown if self.usual is None else self.usual
@@ -69,19 +79,20 @@ class Lookout:
         edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).tolist()
         return list(map(slice, edges[::2], edges[1::2]))
 
-    def compare(self, belt: Floats) -> None:
-        """Takes the (samples,) brightness that the finder has come to think of as belt."""
+    def compare(self, belt: Floats) -> bool:
+        """Whether the (samples,) brightness that the finder takes for belt is near the usual."""
         if self.usual is None:
-            self.usual = belt
-        ratios = [
-            float(belt[zone].sum() / self.usual[zone].sum()) for zone in _zones(self.usual)
-        ] or [0]
-        light = self.light = max(min(ratios, key=lambda r: min(r, 1 / max(r, 1e-6))), 1e-6)
-        if min(light, 1 / light) < self._darkest:
-            self._give_up(
-                f"the belt has become too {'dark' if light < 1 else 'bright'} since the white "
-                "reference; check the lamps and the window, or take a new white"
-            )
+            if np.median(belt) < NO_LIGHT:
+                self._give_up(_CAUSES[_DARK])
+                return False
+            self.usual, self._zones = belt, _zones(belt)
+            self._keep(belt)
+        ratios = np.sort(belt[self._zones] / self.usual[self._zones])
+        medians = ratios[:, ratios.shape[1] // 2].clip(1e-3).tolist()
+        light = self.light = min(medians, key=_nearness)
+        if _nearness(light) < self._darkest:
+            self._give_up(_CAUSES[_DIM] if light < 1 else _TOO_BRIGHT)
+        return _nearness(light) >= self._darkest
 
     def _step(self, state: int, look: Floats) -> bool:
         if self.fault:
@@ -109,8 +120,8 @@ class Lookout:
             brightness, self._trial, self._trial_lines = np.array(self._trial), [], 0
             if self._is_right(brightness):
                 self.fault = self.light = None
-            elif self.usual is not None and self.fault in _CAUSES.values():
-                self.fault = _CAUSES[_DIM] if state == _DIM else self.fault
+            elif state == _DIM:
+                self.fault = _CAUSES[_DIM]
 
     def _is_right(self, brightness: Floats) -> bool:
         """Whether belt shows all across these (lines, samples), well inside the limits."""
@@ -120,13 +131,22 @@ class Lookout:
             return abs(self._last_level - before) < 0.02 * before
         least = 1 - 0.8 * self._limits.max_drift
         usual = (brightness > least * self.usual) & (least * brightness < self.usual)
-        return all(usual[:, zone].mean() > 0.25 for zone in _zones(self.usual))
+        return bool((usual[:, self._zones].mean(axis=(0, 2)) > 0.25).all())
 
 
-def _zones(usual: Floats) -> list[Ints]:
-    """The samples of each part of the view, less those that are black anyway."""
+def warm_up() -> None:
+    _classify(np.zeros((1, 1, 1), np.float32), np.zeros(1, np.float32), 0.5, np.zeros(1, np.int64))
+
+
+def _nearness(ratio: float) -> float:
+    return min(ratio, 1 / ratio)
+
+
+def _zones(usual: Floats) -> Ints:
+    """(zones, samples): the parts of the view, less the samples that are black anyway."""
     lit = np.flatnonzero(usual >= NO_LIGHT)
-    return [zone for zone in np.array_split(lit, ZONES) if len(zone)]
+    zones = min(ZONES, len(lit) // 8 + 1)
+    return lit[: len(lit) // zones * zones].reshape(zones, -1)
 
 
 @njit(cache=True)
@@ -155,4 +175,4 @@ def _classify(looks: Floats, usual: Floats, darkest: float, states: Ints) -> int
             states[line] = _TILE
         else:
             states[line] = _DIM if 2 * darker > count and darker > 3 * right else _LIT
-    return np.count_nonzero(states)
+    return int(np.count_nonzero(states))

@@ -39,10 +39,18 @@ class SimulatedCamera:
     def white(self, lines: int) -> NDArray[np.uint16]:
         return self._reference(1, _WHITE, lines)
 
-    def lines(self, first_line: int, count: int) -> NDArray[np.uint16]:
+    def lines(
+        self, first_line: int, count: int, light: float = 1, tile: bool = False
+    ) -> NDArray[np.uint16]:
+        """With a share of the usual `light`, and perhaps the white tile over the belt."""
         block = self._block(count)
         for index in range(count):
-            self._view(first_line + index)
+            if tile:
+                self._reflectance.fill(1)
+            else:
+                self._view(first_line + index)
+            if light != 1:
+                self._reflectance *= light
             self.sensor.expose(self._reflectance, first_line + index, block[index])
         return block
 

@@ -41,6 +41,7 @@ def write_scene(folder: Path, scene: Scene, lines: int) -> Path:
         camera=profile.name,
         simulated=True,
         full_scale=profile.full_scale,
+        pixel_mm=(profile.pixel_mm, profile.pixel_mm),
     )
     _write_truth(truth, header, camera.belt.objects(0, lines - 1), lines)
     return header

@@ -1,11 +1,13 @@
 """The simulated camera as a live source."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from beltsort.acquisition.source import Exposed, Pace
 from beltsort.config import SimulatorSource
 from beltsort.simulator.camera import SimulatedCamera
 from beltsort.simulator.scene import Scene
+from beltsort.status import Staging
 from beltsort.wire import Camera, Counts
 
 _REFERENCE_LINES = 32
@@ -18,10 +20,11 @@ def scene_of(settings: SimulatorSource) -> Scene:
 
 
 class Simulator:
-    live = True
+    live = has_shutter = True
 
     def __init__(self, settings: SimulatorSource) -> None:
-        self._lines = settings.lines
+        self.staging = Staging(lamp=settings.lamp)
+        self._lines, self._sends_references = settings.lines, settings.references
         self._camera = SimulatedCamera(scene_of(settings))
         self.belt, profile = self._camera.belt, self._camera.profile
         self.camera = Camera(
@@ -37,8 +40,10 @@ class Simulator:
         """From when the belt starts."""
         self.next_line = 0
 
-    def references(self) -> tuple[Counts, Counts]:
+    def references(self) -> tuple[Counts, Counts] | None:
         """Each averaged to one line, since they are sent again every second."""
+        if not self._sends_references:
+            return None
         dark, white = (
             take(_REFERENCE_LINES).mean(axis=0, keepdims=True).round().astype("uint16")
             for take in (self._camera.dark, self._camera.white)
@@ -52,4 +57,14 @@ class Simulator:
         while (line := max(self.next_line, pace.exposed() - buffered)) < end:
             count = min(pace.wait(line), end - line)
             self.next_line = line + count
-            yield Exposed(line, pace.t_ns(line), self._camera.lines(line, count)) if count else None
+            yield Exposed(line, pace.t_ns(line), self._expose(line, count)) if count else None
+
+    def close_shutter(self) -> None:
+        self.staging = replace(self.staging, shutter_closed=True)
+
+    def open_shutter(self) -> None:
+        self.staging = replace(self.staging, shutter_closed=False)
+
+    def _expose(self, first_line: int, count: int) -> Counts:
+        light = 0 if self.staging.shutter_closed else self.staging.lamp
+        return self._camera.lines(first_line, count, light, self.staging.tile)

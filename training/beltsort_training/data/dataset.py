@@ -56,7 +56,7 @@ class Example:
     @cached_property
     def mean_spectrum(self) -> Doubles:
         """(bands,)"""
-        return self.weights.astype(float) @ self.spectra
+        return np.asarray(self.weights.astype(float) @ self.spectra)
 
     @cached_property
     def oddest_spot(self) -> Doubles:
@@ -78,6 +78,7 @@ class Dataset:
     finding: Finding = field(default_factory=Finding)
     sampling: Sampling = field(default_factory=Sampling)
     exposure_ms: float | None = None
+    pixel_mm: tuple[float, float] | None = None
     grading: Grading | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     """How many kernels were found but not used, by cause."""

@@ -59,6 +59,7 @@ def read_scans(
     areas_px = [example.area_px for example in found if example.area_px]
     usual_area_px = median(areas_px) if areas_px else None
     exposures_ms = {capture.exposure_ms for capture in captures}
+    scales_mm = {capture.pixel_mm for capture in captures}
     return Dataset(
         source=source,
         examples=[example for example in found if example.label],
@@ -68,6 +69,7 @@ def read_scans(
         finding=Finding(wavelengths_nm=finding.wavelengths_nm, usual_area_px=usual_area_px),
         sampling=sampling,
         exposure_ms=exposures_ms.pop() if len(exposures_ms) == 1 else None,
+        pixel_mm=scales_mm.pop() if len(scales_mm) == 1 else None,
         left_out=left_out,
     )
 

@@ -1,21 +1,29 @@
 """Sends the source's lines. With simulated valves, it also scores what they blow off."""
 
+import time
+from dataclasses import replace
+
 from beltsort.acquisition.feed import Feed
+from beltsort.acquisition.shutter import KeepShut, Shutter
 from beltsort.daemon.parts import Switched, open_source
 from beltsort.daemon.process import BEAT_MS, Process
+from beltsort.daemon.questions import Question
+from beltsort.daemon.view import Stage
 from beltsort.status import AcquisitionStatus
 
 
 def run(process: Process) -> None:
     config = process.config
     source = open_source(config)
-    manifold = None
-    if config.actuator.kind == "simulator":
+    shutter, simulator, manifold = Shutter(), None, None
+    if config.source.kind == "simulator":
         from beltsort.simulator.manifold import Manifold
         from beltsort.simulator.source import Simulator
 
         assert isinstance(source, Simulator)
-        manifold = Manifold(source, config.actuator, config.line)
+        simulator = source
+        if config.actuator.kind == "simulator":
+            manifold = Manifold(source, config.actuator, config.line)
 
     def status() -> AcquisitionStatus:
         return AcquisitionStatus(
@@ -24,12 +32,21 @@ def run(process: Process) -> None:
             lines_dropped=feed.lines_dropped,
             fault=feed.fault,
             score=manifold.score if manifold else None,
+            staging=simulator.staging if simulator else None,
         )
 
     def running(timeout_ms: int = 0) -> bool:
         for command in process.commands(timeout_ms):
-            if manifold and isinstance(command, Switched):
-                manifold.switch(command.t_ns, command.outputs)
+            match command:
+                case Switched() if manifold:
+                    manifold.switch(command.t_ns, command.outputs)
+                case KeepShut():
+                    shutter.until_ns = command.until_ns
+                case Question(request=Stage(changes=changes)) if simulator:
+                    simulator.staging = replace(simulator.staging, **changes)
+                    process.beat(status, at_once=True)
+                    command.answer(simulator.staging)
+        shutter.move(feed.source, time.monotonic_ns())
         process.beat(status)
         return process.running
 

@@ -3,12 +3,14 @@
 import time
 
 from beltsort.acquisition.receiver import Receiver
+from beltsort.daemon.errands import Errands
 from beltsort.daemon.inspection.inspection import Inspection
 from beltsort.daemon.process import Process
+from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role
 from beltsort.errors import ModelError
 from beltsort.model.session import Model
-from beltsort.pipeline.finder import warm_up
+from beltsort.pipeline import finder, lookout
 
 REPORT_MS = 10
 """Reports go this often, or sooner if the nozzles are very near."""
@@ -22,8 +24,10 @@ def run(process: Process) -> None:
             f"{config.model.path} was not trained on reflectance, which is what a line gives it; "
             "train it on captures, or on a table of reflectance"
         )
-    warm_up()
+    finder.warm_up()
+    lookout.warm_up()
     inspection = Inspection(config, model, time.monotonic_ns)
+    errands = Errands(process, inspection)
     receiver = Receiver(process.post.context, process.run_dir.lines_endpoint, config.source.keys)
     report_ms = max(1, min(REPORT_MS, int(config.budget_s * 1000 / 25)))
     report_due_ns = 0
@@ -36,7 +40,10 @@ def run(process: Process) -> None:
             report_due_ns = time.monotonic_ns() + report_ms * 1_000_000
             _report(process, inspection)
         if process.beat(inspection.status):
-            list(process.commands())
+            for command in process.commands():
+                if isinstance(command, Question):
+                    errands.begin(command)
+            errands.step()
     until_s = time.monotonic() + 1
     while time.monotonic() < until_s and (arrival := receiver.receive(report_ms)):
         inspection.take(arrival)

@@ -1,0 +1,67 @@
+"""Whether the model suits the camera, the belt and the machine."""
+
+from collections.abc import Iterator
+
+from beltsort.config import Config
+from beltsort.daemon.checkup.result import Grade, Result
+from beltsort.model.card import Card
+from beltsort.model.pace import REFERENCE_KERNELS_PER_S, Pace
+from beltsort.model.session import Model
+from beltsort.pipeline.regions import regions
+from beltsort.wire import Camera
+
+ALIKE = 1.15
+"""Exposures and scales within this factor count as the same."""
+MOST_REGIONS_SHOWN = 12
+
+
+def check_model(config: Config, model: Model, camera: Camera | None) -> Iterator[Result]:
+    card = model.card
+    about = f"{model.id}, {card.method}, on the {model.provider}"
+    if card.input_units != "reflectance":
+        yield Result(Grade.FAILED, "model", f"{about}, was not trained on reflectance; retrain it")
+    elif card.simulated and not (camera and camera.simulated):
+        words = f"{about}, knows only simulated kernels and will judge no real ones; train your own"
+        yield Result(Grade.FAILED if camera else Grade.WARNING, "model", words)
+    else:
+        yield Result(Grade.OK, "model", about + ", simulated" * card.simulated)
+    yield _pace(config, model, camera)
+    if camera:
+        yield _bands(card, camera)
+        yield _compared("exposure", "ms", card.exposure_ms, camera.exposure_ms)
+        along_mm, across_mm = config.line.pixel_mm(camera.line_rate_hz, camera.samples)
+        trained = card.pixel_mm or (None, None)
+        yield _compared("scale", "mm a line", trained[0], along_mm)
+        yield _compared("scale", "mm a sample", trained[1], across_mm)
+
+
+def _pace(config: Config, model: Model, camera: Camera | None) -> Result:
+    line, pace = config.line, Pace.of(model)
+    known = line.load_per_s(camera.line_rate_hz) if camera else line.kernels_per_s
+    load_per_s = known or REFERENCE_KERNELS_PER_S
+    if slow := pace.too_slow(load_per_s, config.budget_s):
+        return Result(Grade.FAILED if known else Grade.WARNING, "speed", slow)
+    bears = pace.kernels_per_s(config.budget_s)
+    return Result(Grade.OK, "speed", f"the model bears {bears:,.0f} kernels/s, of {load_per_s:.0f}")
+
+
+def _bands(card: Card, camera: Camera) -> Result:
+    """Raises `ModelError` if the camera lacks some."""
+    runs = regions(sorted(camera.wavelengths_nm), card)
+    words = f"the model needs {sum(map(len, runs))} of the camera's {len(camera.wavelengths_nm)}"
+    if len(runs) <= MOST_REGIONS_SHOWN:
+        words += f", in rows {', '.join(f'{run[0]}-{run[-1]}' for run in runs)}"
+    return Result(Grade.OK, "bands", words)
+
+
+def _compared(subject: str, unit: str, trained: float | None, here: float) -> Result:
+    if not trained or not here:
+        unknown = "the camera states none" if trained else "the model's is not known"
+        return Result(Grade.WARNING, subject, f"{here:.3g} {unit}; {unknown}")
+    if 1 / ALIKE <= here / trained <= ALIKE:
+        return Result(Grade.OK, subject, f"{here:.3g} {unit}, as in training")
+    return Result(
+        Grade.WARNING,
+        subject,
+        f"{here:.3g} {unit}, but {trained:.3g} in training; match it, or record and train again",
+    )

@@ -14,3 +14,9 @@ def beltsort():
         return result
 
     return run
+
+
+@pytest.fixture
+def brief_proto_ds(monkeypatch):
+    """Made-up kernels are learned in a few steps."""
+    monkeypatch.setattr("beltsort_training.methods.proto_ds._FEWEST_STEPS", 40)

@@ -20,9 +20,9 @@ from beltsort_models import bundled
 BLOCK = 50
 
 
-def outcomes(scene, lines):
+def outcomes(scene, lines, folder=None):
     """Counts of (true label, `accept` or the reason for a reject or `unseen`)."""
-    camera, model = SimulatedCamera(scene), Model(bundled(scene.camera), "cpu")
+    camera, model = SimulatedCamera(scene), Model(folder or bundled(scene.camera), "cpu")
     dark, white = (np.float32(take(32).mean(axis=0)) for take in (camera.dark, camera.white))
     calibration = Calibration(dark, white, camera.profile.wavelengths_nm, camera.profile.full_scale)
     finder, judge = Finder(calibration, model.card.finding, MAX_LINES), Judge(model, calibration)

@@ -42,3 +42,15 @@ def write_table(path, scale=1, **counts):
         for number, example in enumerate(kernels(**counts).examples):
             table.writerows([number, example.label, *row * scale] for row in example.spectra)
     return path
+
+
+def spectra(values, labels, groups=None):
+    """A dataset of objects that are one spectrum each."""
+    whole = np.ones((1, 1), np.float32)
+    groups = groups or [None] * len(labels)
+    examples = [
+        Example(np.float32([[row]]), whole, label, group)
+        for row, label, group in zip(values, labels, groups, strict=True)
+    ]
+    nm = tuple(np.linspace(1000, 1600, len(values[0])).tolist())
+    return Dataset(source=Path("made-up"), examples=examples, wavelengths_nm=nm)

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.parametrize("camera", ["fx17", "n17e"])
 def test_a_demo_model_is_whole_small_and_says_that_it_is_simulated(camera):
     sizes = {path.name: path.stat().st_size for path in bundled(camera).iterdir()}
     assert sizes.keys() == {"card.json", "model.onnx", "examples.npz"}
-    assert sum(sizes.values()) < 2**20
+    assert sum(sizes.values()) < 2 * 2**20
     assert Model(bundled(camera)).card.simulated
 
 

@@ -11,7 +11,7 @@ from beltsort.pipeline.offline import find_kernels
 from beltsort.simulator.capture import write_scene, write_trays
 from beltsort.simulator.scene import Scene
 from beltsort_training.data.bands import quiet_bands
-from beltsort_training.data.loading import load
+from beltsort_training.data.loading import load, with_unlabelled
 from tests.training import made_up
 
 SCENE = Scene(camera="n17e", glint_rate=0, empty_lines=32)
@@ -40,7 +40,10 @@ def test_class_folders_give_each_kernel_its_folder_s_label(classes):
     (classes / "good").rename(classes / "Good ")
     data = load(classes)
     assert [example.label for example in data.examples] == ["good"] * 12 + ["stale"] * 5
-    assert len({example.group for example in data.examples}) == 2
+    assert {example.capture for example in data.examples} == {
+        "Good /tray1/capture/tray1.hdr",
+        "stale/tray1/capture/tray1.hdr",
+    }
     assert (data.input_units, data.simulated) == ("reflectance", True)
     assert data.exposure_ms == open_capture(classes / "stale").exposure_ms
     assert data.finding.usual_area_px == pytest.approx(250, rel=0.2)
@@ -78,6 +81,14 @@ def test_cut_and_saturated_kernels_are_left_out_and_counted(tmp_path):
     assert data.left_out["incomplete"] == sum(kernel.flaw is not None for kernel in found) > 0
     assert data.left_out["saturated"] > 0
     assert len(data.examples) + data.left_out.total() == len(found)
+
+
+def test_unlabelled_captures_are_added_but_not_from_another_camera(classes, tmp_path):
+    data = with_unlabelled(load(classes), classes / "stale")
+    assert (len(data.examples), [each.label for each in data.unlabelled]) == (17, [""] * 5)
+    write_scene(tmp_path / "other", replace(SCENE, camera="fx17"), 140)
+    with pytest.raises(TrainingError, match=r"other has 224 bands.*cameras are mixed"):
+        with_unlabelled(data, tmp_path / "other")
 
 
 def test_an_empty_class_is_named(classes):

@@ -7,7 +7,7 @@ from beltsort_training.classifier import fit
 from beltsort_training.data.dataset import Example
 from beltsort_training.data.loading import load
 from beltsort_training.methods import method_named
-from beltsort_training.novelty import THRESHOLD, fit_novelty
+from beltsort_training.novelty import THRESHOLD, Pooled, fit_novelty
 from tests.training import made_up
 
 GOOD = made_up.kernels(99, good=400).examples
@@ -15,7 +15,9 @@ GOOD = made_up.kernels(99, good=400).examples
 
 def foreign_share(data, examples, taken_for="good"):
     probabilities = np.tile(np.array(data.classes) == taken_for, (len(examples), 1))
-    return np.mean(fit_novelty(data, ["good"]).measure(examples, probabilities) > THRESHOLD)
+    good = [data.classes.index("good")]
+    novelty = fit_novelty(Pooled.of(data.examples), data.targets, data.units, good)
+    return np.mean(novelty.measure(Pooled.of(examples), probabilities) > THRESHOLD)
 
 
 def scaled(examples, factor):
@@ -44,6 +46,22 @@ def test_an_object_that_the_head_would_accept_is_foreign(name):
     outputs = classifier.run(scaled(GOOD, 0.2))
     assert np.mean(outputs.probabilities[:, 1] > 0.5) > 0.9
     assert (outputs.novelty > THRESHOLD).all()
+
+
+def test_a_fragment_too_small_to_move_the_mean_is_foreign():
+    rng = np.random.default_rng(0)
+    good = [made_up.kernel(rng, "good", shape=(16, 16)) for _ in range(90)]
+    data, later = made_up.dataset(good[:40]), good[40:]
+    fragments = scaled(later, 1)
+    for each in fragments:
+        each.cube[0, 0] *= 1 - 0.3 * made_up.dip(1210)
+    means = [Example(np.float32([[e.mean_spectrum]]), np.float32([[1]]), "") for e in fragments]
+    assert [foreign_share(data, each) for each in (later, means, fragments)] == [0, 0, 1]
+
+
+def test_a_table_of_mean_spectra_does_not_make_every_spot_foreign():
+    means = [Example(np.float32([[e.mean_spectrum]]), np.float32([[1]]), "good") for e in GOOD]
+    assert foreign_share(made_up.dataset(means[:200]), GOOD[200:]) <= 0.01
 
 
 def test_a_varied_rejected_class_does_not_widen_the_accepted_one():

@@ -9,8 +9,9 @@ import pytest
 
 from beltsort.errors import TrainingError
 from beltsort.model.session import Model
-from beltsort_training.methods import NAMES
-from beltsort_training.methods.heads import fit_discriminant
+from beltsort_training.methods import method_named
+from beltsort_training.methods.method import Rows
+from beltsort_training.novelty import Pooled, fit_novelty
 from tests.training import made_up
 
 
@@ -22,7 +23,7 @@ def table(tmp_path):
 @pytest.fixture
 def train(beltsort, table, tmp_path):
     def run(*options, accept="good", out=tmp_path / "model"):
-        return beltsort("train", table, "--accept", accept, "--out", out, *options)
+        return beltsort("train", table, "--accept", accept, "--out", out, "--no-report", *options)
 
     return run
 
@@ -50,7 +51,8 @@ main()
 def test_writes_a_model_that_inspect_uses(train, beltsort, table, tmp_path):
     result = train("--range-nm", "1050-1550", accept=" Good,BAD")
     assert "Scoring" in result.stderr
-    assert "Balanced accuracy 100.0% (out of fold" in result.stdout
+    assert "out of fold (5 folds, split by object)" in result.stdout
+    assert "Balanced accuracy 100.0%" in result.stdout
     card = Model(tmp_path / "model").card
     assert (card.classes, card.accept) == (("bad", "good", "worse"), ("bad", "good"))
     assert (card.wavelengths_nm[0], card.wavelengths_nm[-1]) == (1061.54, 1538.46)
@@ -60,19 +62,25 @@ def test_writes_a_model_that_inspect_uses(train, beltsort, table, tmp_path):
     assert decisions == ["accept"] * 18 + ["reject"] * 2
 
 
-def test_the_examples_refit_the_head_without_a_pickle(train, tmp_path):
+def test_the_examples_refit_head_and_novelty_without_a_pickle(train, tmp_path):
     train()
     with np.load(tmp_path / "model" / "examples.npz", allow_pickle=False) as examples:
-        embeddings, labels = examples["embeddings"], examples["labels"]
+        embeddings, labels = examples["embeddings"].astype(float), examples["labels"]
+        pooled = Pooled(*(examples[name].astype(float) for name in Pooled._fields))
     assert labels.tolist() == ["good"] * 12 + ["bad"] * 6 + ["worse"] * 2
     targets = np.unique_inverse(labels).inverse_indices
-    refitted = fit_discriminant(embeddings, targets).probabilities(embeddings)
-    assert (refitted.argmax(axis=1) == targets).all()
+    head = method_named("auto").fit_head(Rows(embeddings, targets, np.arange(20)))
+    probabilities = head.probabilities(embeddings)
+    novelty = fit_novelty(pooled, targets, np.arange(20), [1]).measure(pooled, probabilities)
+    first = made_up.kernels(good=1).examples[0].spectra[None, :, None]
+    saved = Model(tmp_path / "model").run(first, np.ones(first.shape[:3], np.float32))
+    np.testing.assert_allclose(probabilities[0], saved.probabilities[0], atol=0.01)
+    assert novelty[0] == pytest.approx(saved.novelty[0], rel=0.01)
 
 
 def test_says_which_classes_the_accuracy_leaves_out(train, table):
     made_up.write_table(table, good=12, bad=1)
-    assert "not in the accuracy: bad." in train().stdout
+    assert "Not tested, for want of a second object or group: bad." in train().stdout
 
 
 def test_units_can_be_stated(train, tmp_path):
@@ -87,6 +95,14 @@ def test_units_can_be_stated(train, tmp_path):
         ((), "good,bad,worse", "lab.csv.*names all"),
         ((), "worse", "lab.csv has 2 of 'worse'.*at least 3"),
         (("--method", "magic"), "good", "no method 'magic'"),
+        (("--no-dice",), "good", "auto has no option 'dice'"),
+        (("--method", "self-training", "--base", "svm"), "good", "cannot use base"),
+        (("--max-miss-rate", "5%"), "good", "lab.csv has 8 examples to reject.*needs 59"),
+        (("--max-miss-rate", "5"), "good", "give a share such as 0.05"),
+        (("--prevalence", "nan"), "good", "--prevalence cannot use"),
+        (("--cuts", "4"), "good", "lab.csv has nothing to grade"),
+        (("--cuts", "20,4"), "good", "cuts must ascend"),
+        (("--cuts", "4", "--grades", "low"), "good", "one more than the cuts"),
         (("--range-nm", "wide"), "good", "write it as 1000-1600"),
         (("--range-nm", "400-700"), "good", "lab.csv has no band from 400 to 700"),
     ],
@@ -139,9 +155,9 @@ def test_the_default_method_needs_no_torch(table, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("method", "seed"), [(name, 0) for name in NAMES] + [("proto-ds", 1), ("proto-ds", 2)]
+    "method", ["auto", "lda", "patch-lda", "proto-ds", "self-training:base=lda"]
 )
-def test_two_heaps_of_real_coffee_teach_the_other_five(samples, beltsort, tmp_path, method, seed):
+def test_two_heaps_of_real_coffee_teach_the_other_five(samples, beltsort, tmp_path, method):
     with (samples / "coffee" / "groups.csv").open() as file:
         heaps = list(csv.DictReader(file))
     taught = [heap for heap in heaps if heap["group"] in ("good", "light roast")]
@@ -149,7 +165,7 @@ def test_two_heaps_of_real_coffee_teach_the_other_five(samples, beltsort, tmp_pa
         table = csv.DictWriter(file, heaps[0])
         table.writeheader()
         table.writerows(heap | {"capture": samples / "coffee"} for heap in taught)
-    options = "--accept", "green", "--method", method, "--seed", seed, "--out", tmp_path / "model"
+    options = "--accept", "green", "--method", method, "--no-report", "--out", tmp_path / "model"
     beltsort("train", tmp_path / "boxes.csv", *options)
 
     lines = beltsort("inspect", samples / "coffee", "--model", options[-1], "--format", "jsonl")

@@ -46,6 +46,6 @@ def bounding_threshold(bad_scores: Floats, groups: Ints, max_miss_rate: float) -
     It is an order statistic, so it assumes nothing of how the scores are distributed.
     """
     count = independent_examples(bad_scores, groups)
-    rank = np.count_nonzero(stats.binom.cdf(np.arange(count), count, max_miss_rate) <= _DOUBT)
+    rank = int(np.sum(stats.binom.cdf(np.arange(count), count, max_miss_rate) <= _DOUBT))
     index = max(rank * len(bad_scores) // count - 1, 0)
     return float(np.sort(bad_scores)[index]) * (1 - _ROUNDING)

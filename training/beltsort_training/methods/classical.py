@@ -51,7 +51,8 @@ def _pls_heads(rows: Rows, counts: list[int]) -> list[LinearHead]:
     """One fit serves every count, since each component builds on those before it."""
     centre, scale = rows.embeddings.mean(axis=0), _spread(rows.embeddings)
     scaled = (rows.embeddings - centre) / scale
-    if not (rank := len(principal_axes(scaled)[0])):
+    rank = len(principal_axes(scaled)[0])
+    if not np.ptp(rows.class_means(), axis=0).any():
         return [fit_discriminant(rows)] * len(counts)
     # It warns when the labels are explained early, or a component is slow to settle.
     with warnings.catch_warnings(action="ignore"):

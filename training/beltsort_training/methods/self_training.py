@@ -125,15 +125,15 @@ def rebalanced(guesses: Ints, counts: Ints, how: Rebalancing, rng: np.random.Gen
     As many are taken as keep the classes in proportion: as labelled (`random`), equal (`mean`),
     or inverse (`reverse`). `smote` takes all, and evens the classes afterwards.
     """
-    if how == "smote" or not guesses.size:
+    if how == "smote":
         return np.arange(len(guesses))
-    classes, offered = np.unique_counts(guesses)
-    shares = counts[classes] ** {"random": 1.0, "mean": 0.0, "reverse": -1.0}[how]
+    offered = np.bincount(guesses, minlength=len(counts))
+    shares = counts ** {"random": 1.0, "mean": 0.0, "reverse": -1.0}[how]
     quotas = np.rint(shares * (offered / shares).min()).astype(int)
     return np.concatenate(
         [
             rng.choice(np.flatnonzero(guesses == target), quota, replace=False)
-            for target, quota in zip(classes, quotas, strict=True)
+            for target, quota in enumerate(quotas)
         ]
     )
 

@@ -69,14 +69,15 @@ def importance(runs: Sequence[tuple[float, float, float]]) -> str:
     first_nm, last_nm, shares = np.transpose(runs)
     widths = np.maximum(last_nm - first_nm, (last_nm[-1] - first_nm[0]) / 100)
     axes.bar((first_nm + last_nm) / 2, shares, widths, color=_INK)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return _address(axes.figure)
 
 
 def embedding(points: Doubles, targets: Ints) -> str:
-    axes = _axes("first component", "second component")
+    axes = _axes("first direction", "second direction")
     for target in np.argsort(-np.bincount(targets)).tolist():  # The rare classes lie on top.
-        axes.scatter(*points[targets == target].T, 14, colour_of(target), alpha=0.7, linewidths=0)
+        across, up = points[targets == target].T
+        axes.scatter(across, up, s=14, c=colour_of(target), alpha=0.7, linewidths=0)
     return _address(axes.figure)
 
 
@@ -111,6 +112,7 @@ def _axes(across: str, up: str) -> Axes:
     axes.set(xlabel=across, ylabel=up, axisbelow=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#eeeeee")
+    axes.spines[["left", "bottom"]].set_position(("outward", 5))
     return axes
 
 

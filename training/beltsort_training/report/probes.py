@@ -11,10 +11,14 @@ from beltsort.model.card import Card
 from beltsort_training.classifier import Labeller
 from beltsort_training.data.dataset import Dataset, Doubles, Example
 from beltsort_training.evaluation.trial import reject_scores
+from beltsort_training.methods.heads import fit_discriminant
+from beltsort_training.methods.method import Rows
+from beltsort_training.methods.patch_lda import MeanAndOddestSpot
 from beltsort_training.pooling import deviations
 from beltsort_training.preprocessing import mean_spectra
 
 _WINDOWS = 24
+_REST_OF_KERNEL = 0.9
 _CERTAIN = 1e-12
 
 
@@ -47,9 +51,14 @@ def band_importance(
 
 
 def score_map(labeller: Labeller, card: Card, example: Example) -> Floats:
-    """(lines, samples): the score of each bin when it is judged alone, and NaN outside."""
-    whole = np.ones((1, 1), np.float32)
-    bins = [Example(spectrum[None, None], whole, "") for spectrum in example.spectra]
+    """(lines, samples): each bin's score, and NaN outside the kernel.
+
+    A bin is judged alone; or, by a model that reads spots, as the one spot on its kernel.
+    """
+    rest = _REST_OF_KERNEL if isinstance(labeller.encoder, MeanAndOddestSpot) else 0
+    mask = np.array([[1 - rest], [rest]], np.float32)
+    pairs = [np.array([[own], [example.mean_spectrum]], np.float32) for own in example.spectra]
+    bins = [Example(pair * (mask > 0)[..., None], mask, "") for pair in pairs]
     return _spread(example, _scores(labeller, card, bins))
 
 
@@ -60,12 +69,21 @@ def oddness_map(example: Example) -> Floats:
 
 
 def embedding_view(embeddings: Doubles, data: Dataset) -> Doubles:
-    """(examples, 2): the first two principal components, with each class given equal weight."""
-    weights = 1 / np.bincount(data.targets)[data.targets]
-    centred = embeddings - np.average(embeddings, axis=0, weights=weights)
-    scaled = centred / (centred.std(axis=0) + 1e-9)
-    axes = np.linalg.svd(scaled * np.sqrt(weights)[:, None], full_matrices=False).Vh[:2]
-    return np.pad(scaled @ axes.T, [(0, 0), (0, 2 - len(axes))])
+    """(examples, 2): along the directions that best part the classes.
+
+    Two classes have only one, so the other is the first principal component.
+    """
+    rows = Rows(embeddings, data.targets, data.units)
+    scores = fit_discriminant(rows).scores(embeddings)
+    parting = _components(scores - scores.mean(axis=1, keepdims=True), rows)
+    columns = [*parting.T[: rows.classes - 1], _components(embeddings, rows)[:, 0]]
+    return np.column_stack([column / (column.std() or 1) for column in columns[:2]])
+
+
+def _components(features: Doubles, rows: Rows) -> Doubles:
+    centred = features - rows.weights @ features
+    weighted = centred * np.sqrt(rows.weights)[:, None]
+    return np.asarray(centred @ np.linalg.svd(weighted, full_matrices=False).Vh.T)
 
 
 def _swapped(example: Example, run: Ints, good: Doubles) -> Example:

@@ -79,12 +79,12 @@ def choose_head(rows: Rows) -> SteppedHead:
         why = "which beat the usual blend" if winners else "the usual blend, which none beat"
         blend = winners or blend
         gain = contest.tried(blend).gain
-    choice = f"LDA on {', '.join(view.name for view, _ in blend)} ({why})"
+    choice = f"LDA on {'; '.join(view.name for view, _ in blend)} ({why})"
     if blend[0].view.sharpness:
         view, ridge = blend[0]
         bend, heads = _fit(view, replace(rows, embeddings=rows.embeddings @ view.matrix))
-        steps = [expansion, Projection(np.zeros(len(view.matrix)), view.matrix), *bend]
-        return SteppedHead(steps, heads[ridge].scaled(gain), choice)
+        viewing = Projection(np.zeros(len(view.matrix)), view.matrix)
+        return SteppedHead([expansion, viewing, *bend], heads[ridge].scaled(gain), choice)
     return SteppedHead([expansion], _folded(blend, rows).scaled(gain), choice)
 
 

@@ -28,13 +28,14 @@ def fit_discriminants(rows: Rows) -> list[LinearHead]:
     variances = squares / freedom
     own = counts[rows.targets]
     along_axes = np.square(residuals / scale @ axes) * (own / (own - 1).clip(1))[:, None]
+    along_axes = along_axes[own > 1]
     heads = []
     for ridge in RIDGES:
         offsets = (means - means.mean(axis=0)) / scale
         head = nearest_mean(means, divided(offsets, variances, axes, ridge) / scale)
         # Sherman and Morrison give each example's distance under a fit that left it out.
         fitted = along_axes @ (1 / (variances + ridge))
-        usual = (fitted / (1 - fitted / freedom).clip(1e-9)).sum() / max(np.sum(own > 1), 1)
+        usual = np.median(fitted / (1 - fitted / freedom).clip(1e-9)) if len(fitted) else 0
         spread = np.sqrt(rows.weights @ head.scores(rows.embeddings).var(axis=1)) + 1e-9
         heads.append(replace(head, offsets=head.offsets + usual / counts / 2).scaled(1 / spread))
     return heads

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from beltsort.config import Config
+from beltsort.daemon.checkup.bands import check_bands
 from beltsort.daemon.checkup.result import Grade, Result
-from beltsort.model.card import Card
 from beltsort.model.pace import REFERENCE_KERNELS_PER_S, Pace
 from beltsort.model.session import Model
-from beltsort.pipeline.regions import regions
 from beltsort.wire import Camera
 
 ALIKE = 1.15
 """Exposures and scales within this factor count as the same."""
-MOST_REGIONS_SHOWN = 12
 
 
 def check_model(config: Config, model: Model, camera: Camera | None) -> Iterator[Result]:
@@ -26,8 +24,8 @@ def check_model(config: Config, model: Model, camera: Camera | None) -> Iterator
     else:
         yield Result(Grade.OK, "model", about + ", simulated" * card.simulated)
     yield _pace(config, model, camera)
+    yield from check_bands(card, camera)
     if camera:
-        yield _bands(card, camera)
         yield _compared("exposure", "ms", card.exposure_ms, camera.exposure_ms)
         along_mm, across_mm = config.line.pixel_mm(camera.line_rate_hz, camera.samples)
         trained = card.pixel_mm or (None, None)
@@ -43,15 +41,6 @@ def _pace(config: Config, model: Model, camera: Camera | None) -> Result:
         return Result(Grade.FAILED if known else Grade.WARNING, "speed", slow)
     bears = pace.kernels_per_s(config.budget_s)
     return Result(Grade.OK, "speed", f"the model bears {bears:,.0f} kernels/s, of {load_per_s:.0f}")
-
-
-def _bands(card: Card, camera: Camera) -> Result:
-    """Raises `ModelError` if the camera lacks some."""
-    runs = regions(sorted(camera.wavelengths_nm), card)
-    words = f"the model needs {sum(map(len, runs))} of the camera's {len(camera.wavelengths_nm)}"
-    if len(runs) <= MOST_REGIONS_SHOWN:
-        words += f", in rows {', '.join(f'{run[0]}-{run[-1]}' for run in runs)}"
-    return Result(Grade.OK, "bands", words)
 
 
 def _compared(subject: str, unit: str, trained: float | None, here: float) -> Result:

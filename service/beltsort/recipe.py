@@ -1,5 +1,6 @@
 """What the line runs with: the settings that a person may change while it sorts."""
 
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -7,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from beltsort.config import Config
 from beltsort.errors import RefusalError, explain
 from beltsort.model.folder import model_id, read_card
+from beltsort.model.shelf import Shelf
 
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
@@ -64,6 +66,13 @@ class Setup(BaseModel, frozen=True):
     def running(self, recipe: Recipe) -> Self:
         swapped = self.recipe.model not in (None, recipe.model)
         return self.but(recipe=recipe, before=self.recipe if swapped else self.before)
+
+    def model_folder(self, config: Config) -> Path | None:
+        """The config file's model is not on the shelf until the line has started with it."""
+        model, shelf = self.recipe.model, Shelf(config.line.state_dir)
+        if model == self.configured.get("model"):
+            return (shelf.find(model) if isinstance(model, str) else None) or config.model.path
+        return shelf.folder(str(model))
 
     def under(self, config: Config) -> Self:
         """The latest change wins: a setting that was since edited in the file is the file's."""

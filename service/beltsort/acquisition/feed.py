@@ -15,6 +15,8 @@ class Reconnecting(Protocol):
 
     def connections(self, running: Callable[[], bool]) -> Iterator[Source]: ...
 
+    def expose(self, exposure_ms: float) -> None: ...
+
 
 class Feed:
     """Its counts run on from one stream to the next."""

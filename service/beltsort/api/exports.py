@@ -26,7 +26,7 @@ _POLL_S = 0.1
 Format = Callable[[Sequence[Verdict]], str]
 
 
-def text_of(media_type: str) -> dict[str, Any]:
+def content_of(media_type: str) -> dict[str, Any]:
     """For a route's decorator."""
     content = {media_type: {"schema": {"type": "string"}}}
     return {"response_class": Response, "responses": {200: {"content": content}}}
@@ -36,14 +36,14 @@ def export_routes(store: Store, reader: Reader) -> APIRouter:
     seat = Depends(limits.Seats(limits.EXPORTS, "exports"))
     routes = APIRouter(tags=["lots"], dependencies=[seat])
 
-    @routes.get("/lots/{id}/verdicts.csv", **text_of(CSV))
+    @routes.get("/lots/{id}/verdicts.csv", **content_of(CSV))
     def export_csv(id: Id) -> StreamingResponse:
         """Those stored so far, each with its final `ejection`."""
         lot = lot_with(store, id)
         chunks = _chunks(reader, lot.name, reader.last_id(), as_csv([FIELDS]), _rows)
         return StreamingResponse(chunks, headers=download(lot, "verdicts.csv"), media_type=CSV)
 
-    @routes.get("/lots/{id}/verdicts.jsonl", **text_of(JSON_LINES))
+    @routes.get("/lots/{id}/verdicts.jsonl", **content_of(JSON_LINES))
     def export_json_lines(id: Id) -> StreamingResponse:
         lot = lot_with(store, id)
         chunks = _chunks(reader, lot.name, reader.last_id(), "", _lines)

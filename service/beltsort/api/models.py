@@ -16,6 +16,7 @@ from beltsort.errors import RefusalError
 from beltsort.model.card import Card
 from beltsort.model.folder import read_card
 from beltsort.recipe import Setup, Threshold
+from beltsort.records import usual
 from beltsort.records.preview import Preview, preview
 
 
@@ -102,6 +103,14 @@ def threshold_routes(changeover: Changeover) -> APIRouter:
         """What it would have done to the latest kernels that the active model judged."""
         with changeover.store.reading() as connection:
             return preview(connection, active(changeover.setup), threshold, kernels)
+
+    @routes.post("/drift/reset", status_code=204)
+    def reset_drift(who: Quality) -> None:
+        """What is usual with the active model is learned anew, from the next kernels."""
+        model = active(changeover.setup)
+        with changeover.store.writing() as connection:
+            usual.forget(connection, model)
+            who.does(connection, "drift_reset", detail=model)
 
     return routes
 

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import TypeAdapter
 
-from beltsort.api.exports import CSV, text_of
+from beltsort.api.exports import CSV, content_of
 from beltsort.api.fields import Id
 from beltsort.api.lots import found
 from beltsort.api.sheets import as_csv, download
@@ -36,7 +36,7 @@ def report_routes(store: Store, line_name: str) -> APIRouter:
         page = template.render(report=get_report(id), most_listed=MOST_LISTED)
         return HTMLResponse(page, headers=_NO_SCRIPTS)
 
-    @routes.get("/lots/{id}/report.csv", **text_of(CSV))
+    @routes.get("/lots/{id}/report.csv", **content_of(CSV))
     def get_report_sheet(id: Id) -> Response:
         """A row for each value of the JSON report."""
         made = get_report(id)

@@ -41,7 +41,9 @@ class Calibration:
             dark, white = np.rint(dark), np.rint(white)
         self.wavelengths_nm = tuple(wavelengths_nm)
         self.dark: Floats = np.ascontiguousarray(dark, np.float32)
-        span = np.ascontiguousarray(white, np.float32) - self.dark
+        self.white: Floats = np.ascontiguousarray(white, np.float32)
+        self.full_scale = full_scale
+        span = self.white - self.dark
         saturated = white == full_scale  # Above it is a white scaled up from a shorter exposure.
         self.good: Mask = _responsive(span) & ~saturated
         _require_usable(span, saturated, self.good)

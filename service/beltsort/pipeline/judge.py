@@ -25,11 +25,10 @@ class Judge:
     def __init__(self, model: Model, calibration: Calibration) -> None:
         card = model.card
         require_reflectance(model)
+        require_coverage(model, calibration.wavelengths_nm)
         self._model = model
         self._calibration_id = calibration.id
         self._sampler = Sampler(calibration, card.wavelengths_nm, card.sampling)
-        # Kernels are to be found where they were in training.
-        Resampler(calibration.wavelengths_nm, card.finding.wavelengths_nm or card.wavelengths_nm)
 
     def judge(self, kernel: Kernel) -> Verdict:
         return self.judge_all([kernel])[0]
@@ -76,6 +75,12 @@ def require_reflectance(model: Model) -> None:
             f"model {model.id} was not trained on reflectance, so it cannot judge calibrated "
             "lines; train it on captures or on a table of reflectance"
         )
+
+
+def require_coverage(model: Model, camera_nm: Sequence[float]) -> None:
+    """Also of the wavelengths at which kernels were found in training."""
+    for wanted_nm in filter(None, (model.card.wavelengths_nm, model.card.finding.wavelengths_nm)):
+        Resampler(camera_nm, wanted_nm)
 
 
 def rule(model: Model, cube: Floats, mask: Floats) -> Ruling:

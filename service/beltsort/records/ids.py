@@ -17,7 +17,8 @@ _LAYOUT = struct.Struct("<3q")
 
 
 def last_ids(connection: Connection) -> tuple[int, ...]:
-    given = dict(connection.execute(text("SELECT name, seq FROM sqlite_sequence")).all())
+    rows = connection.execute(text("SELECT name, seq FROM sqlite_sequence"))
+    given = {row.name: row.seq for row in rows}
     return tuple(given.get(table, 0) for table in _TABLES)
 
 

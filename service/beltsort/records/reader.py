@@ -21,7 +21,7 @@ def _spelled_out(table: Table) -> Select[Any]:
     return select(*columns.values()).order_by(table.c.id)
 
 
-def _lot_id(name: str) -> ScalarSelect[int]:
+def lot_named(name: str) -> ScalarSelect[int]:
     return select(tables.lots.c.id).where(tables.lots.c.name == name).scalar_subquery()
 
 
@@ -48,7 +48,7 @@ class Reader:
         if decision is not None:
             query = query.where(_stored.decision == decision)
         if lot is not None:
-            query = query.where(_stored.lot == _lot_id(lot))
+            query = query.where(_stored.lot == lot_named(lot))
         return self._verdicts(query)
 
     def settled(self, after: int, limit: int) -> list[Verdict]:
@@ -76,7 +76,7 @@ class Reader:
         if kind is not None:
             query = query.where(tables.events.c.kind == kind)
         if lot is not None:
-            query = query.where(tables.events.c.lot == _lot_id(lot))
+            query = query.where(tables.events.c.lot == lot_named(lot))
         return [Event(**row) for row in self._rows(query)]
 
     def close(self) -> None:

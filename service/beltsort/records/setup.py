@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from beltsort.config import Config
 from beltsort.errors import StoreError
@@ -12,11 +13,17 @@ NOTE = "setup"
 
 
 def stored_setup(config: Config) -> Setup:
-    path, row = config.line.state_dir / FILE_NAME, None
+    path = config.line.state_dir / FILE_NAME
+    stored = _read(path) if path.exists() else None
+    return (Setup.model_validate_json(stored) if stored else Setup()).under(config)
+
+
+def _read(path: Path) -> str | None:
     try:
         with closing(sqlite3.connect(path, timeout=30)) as database:
-            if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'notes'").fetchone():
-                row = database.execute("SELECT value FROM notes WHERE name = ?", [NOTE]).fetchone()
+            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'notes'").fetchone():
+                return None
+            rows = database.execute("SELECT value FROM notes WHERE name = ?", [NOTE]).fetchall()
     except sqlite3.Error as error:
         raise StoreError(f"{path}: {error}. The line's lot and model are stored there.") from error
-    return (Setup.model_validate_json(row[0]) if row else Setup()).under(config)
+    return rows[0][0] if rows else None

@@ -30,6 +30,7 @@ class Connection:
 
     def __init__(self, settings: GenicamSource, layout: Layout) -> None:
         self.fault: str | None = None
+        self.settings = settings
         self.triggered = settings.trigger is not None
         self._layout = layout
         self._gige = setup.open_camera(str(settings.address))
@@ -54,6 +55,8 @@ class Connection:
         clock = LineClock(round(self.camera.exposure_ms / 2 * 1e6) + transfer_ns)
         try:
             for frame in self._frames():
+                if self.fault:
+                    return
                 if frame is None:
                     yield None
                     continue

@@ -25,6 +25,7 @@ class Link:
         self.fault: str | None = None
         """Why there is no connection."""
         self._settings = settings
+        self._connection: Connection | None = None
         self._layout = Layout.read(settings.header, settings.pixel_format)
 
     def connections(self, running: Callable[[], bool]) -> Iterator[Connection]:
@@ -36,11 +37,19 @@ class Link:
                 self._complain(outcome)
                 pause_s = RETRY_S
                 continue
-            self.fault, pause_s = None, 0
+            self.fault, pause_s, self._connection = None, 0, outcome
+            self.expose(self._settings.exposure_ms)  # It may have changed during the attempt.
             with closing(outcome):
                 yield outcome
+            self._connection = None
             if outcome.fault:
                 self._complain(outcome.fault)
+
+    def expose(self, exposure_ms: float) -> None:
+        """By connecting again: another exposure is another stream, with references of its own."""
+        self._settings = self._settings.model_copy(update={"exposure_ms": exposure_ms})
+        if self._connection and self._connection.settings != self._settings:
+            self._connection.fault = f"is being set to an exposure of {exposure_ms:g} ms"
 
     def _await_attempt(
         self, pause_s: float, running: Callable[[], bool]

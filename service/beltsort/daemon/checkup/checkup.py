@@ -13,6 +13,7 @@ from beltsort.daemon.rundir import Role, RunDir
 from beltsort.daemon.view import LineView, WhichCamera
 from beltsort.errors import BeltsortError
 from beltsort.model.session import Model
+from beltsort.records.setup import stored_setup
 from beltsort.wire import Camera
 
 ALIVE_S = 10
@@ -60,9 +61,8 @@ class Checkup:
         return Result(Grade.OK, "camera", words + ", simulated" * camera.simulated)
 
     def _model(self) -> Iterator[Result]:
-        settings = self._config.model
-        if settings.path:
-            model = Model(settings.path, settings.provider)
+        if folder := stored_setup(self._config).model_folder(self._config):
+            model = Model(folder, self._config.model.provider)
             yield from check_model(self._config, model, self._camera)
         else:
             words = "none, so the line can only take references and record; set `model.path`"

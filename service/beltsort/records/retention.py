@@ -1,0 +1,65 @@
+"""Deletes old accepted verdicts, if the user has asked for that, and forecasts the disk."""
+
+import math
+import shutil
+from collections import Counter, deque
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, select, update
+
+from beltsort.records.store import Store
+from beltsort.records.tables import evidence, lots, verdicts
+from beltsort.verdict import Decision
+
+_AT_ONCE = 2000
+_DAY_S = 86_400
+
+
+class Retention:
+    """Rejects, events, totals and verdicts with evidence are never touched."""
+
+    def __init__(self, store: Store, keep_days: float) -> None:
+        self._store, self._keep = store, timedelta(days=keep_days)
+        self._after = 0
+
+    def step(self, now: datetime) -> None:
+        """A little at a time, oldest first. Then it starts again, for those that it spared."""
+        stored = verdicts.c
+        accepted = (stored.decision == Decision.ACCEPT, stored.id > self._after)
+        batch = select(stored.id, stored.time).where(*accepted).order_by(stored.id).limit(_AT_ONCE)
+        with self._store.writing() as connection:
+            rows = connection.execute(batch).all()
+            last = max((row.id for row in rows if row.time < now - self._keep), default=0)
+            gone = delete(verdicts).where(
+                *accepted,
+                stored.id <= last,
+                stored.time < now - self._keep,
+                stored.id.not_in(select(evidence.c.verdict)),
+            )
+            for lot, count in Counter(connection.scalars(gone.returning(stored.lot))).items():
+                counted = update(lots).values(dropped=lots.c.dropped + count)
+                connection.execute(counted.where(lots.c.id == lot))
+        self._after = last if len(rows) == _AT_ONCE and last == rows[-1].id else 0
+
+
+class Forecast:
+    """From how the records have grown over the last day. Give it a reading each minute."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self._state_dir = state_dir
+        self._readings: deque[tuple[float, int]] = deque(maxlen=24 * 60)
+
+    def days_left(self, connection: Connection, now_s: float) -> float | None:
+        """None while they do not grow."""
+        size, pages, spare = (
+            connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
+            for name in ("page_size", "page_count", "freelist_count")
+        )
+        self._readings.append((now_s, (pages - spare) * size))
+        (first_s, first_bytes), (_, last_bytes) = self._readings[0], self._readings[-1]
+        if last_bytes <= first_bytes:
+            return None
+        room = shutil.disk_usage(self._state_dir).free + spare * size
+        days: float = room / (last_bytes - first_bytes) * (now_s - first_s) / _DAY_S
+        return math.floor(10 * days) / 10

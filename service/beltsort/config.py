@@ -175,12 +175,26 @@ class Valves(_Section):
     first_valve_mm: float = 0
     pitch_mm: PositiveFloat | None = None
     reversed: bool = False
+    max_reply_ms: PositiveFloat = 25
+    """An actuator that usually takes longer to acknowledge a write is a fault."""
+
+
+class SimulatedManifold(_Section):
+    """Where the simulated valves really are, whatever the ejector is told."""
+
+    valves: int = Field(64, ge=1, le=1024)
+    distance_mm: PositiveFloat = 150
+    valve_delay_ms: float = Field(2, ge=0)
+    first_valve_mm: float = 0
+    pitch_mm: PositiveFloat | None = None
+    reversed: bool = False
 
 
 class SimulatorActuator(Valves):
     kind: Literal["simulator"] = "simulator"
     valves: int = Field(64, ge=1, le=1024)
     distance_mm: PositiveFloat = 150
+    real: SimulatedManifold = SimulatedManifold()
 
 
 class ModbusActuator(Valves):
@@ -190,6 +204,27 @@ class ModbusActuator(Valves):
     unit_id: int = Field(1, ge=0, le=255)
     first_coil: int = Field(0, ge=0, le=65535 - 1026)
     timeout_ms: float = Field(250, ge=1, le=500)
+    # The addresses of discrete inputs.
+    belt_running: int | None = Field(None, ge=0, le=65535)
+    air_ok: int | None = Field(None, ge=0, le=65535)
+    permit: int | None = Field(None, ge=0, le=65535)
+
+    @model_validator(mode="after")
+    def _inputs_fit_one_request(self) -> Self:
+        wired = {self.belt_running, self.air_ok, self.permit}
+        addresses = [address for address in wired if address is not None]
+        if addresses and max(addresses) - min(addresses) >= 2000:
+            raise ValueError("the inputs are read in one request, so keep them within 2,000")
+        return self
+
+
+class UdpActuator(Valves):
+    kind: Literal["udp"] = "udp"
+    host: str = Field(min_length=1)
+    port: int = Field(ge=1, le=65535)
+    lead_ms: float = Field(50, ge=1, le=1000)
+    acknowledged: bool = True
+    timeout_ms: float = Field(50, ge=1, le=500)
 
 
 class PythonActuator(Valves):
@@ -197,6 +232,14 @@ class PythonActuator(Valves):
     path: Place
     factory: str = "Actuator"
     options: dict[str, JsonValue] = {}
+
+
+class RecordsSettings(_Section):
+    evidence_mb: float = Field(2000, ge=0, le=1e6)
+    evidence_rejected: float = Field(1, ge=0, le=1)
+    evidence_accepted: float = Field(0.01, ge=0, le=1)
+    keep_accepted_days: float | None = Field(None, gt=0, le=100_000)
+    disk_alarm_days: float = Field(14, ge=0)
 
 
 class ApiSettings(_Section):
@@ -210,9 +253,10 @@ class Config(_Section):
         discriminator="kind"
     )
     model: ModelSettings = ModelSettings()
-    actuator: NoActuator | SimulatorActuator | ModbusActuator | PythonActuator = Field(
-        NoActuator(), discriminator="kind"
+    actuator: NoActuator | SimulatorActuator | ModbusActuator | UdpActuator | PythonActuator = (
+        Field(NoActuator(), discriminator="kind")
     )
+    records: RecordsSettings = RecordsSettings()
     api: ApiSettings = ApiSettings()
 
     @property

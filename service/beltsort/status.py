@@ -1,6 +1,7 @@
 """The snapshot that each process sends as its heartbeat. `/v1/status` and `/metrics` read these.
 
-Counters count from the start of their process. The defaults describe a process not yet heard from.
+Lines, verdicts and ejections count from the daemon's start, the rest from their process's.
+The defaults describe a process not yet heard from.
 """
 
 from dataclasses import dataclass, field
@@ -110,6 +111,9 @@ class InspectorStatus:
     accepted: int = 0
     rejected: dict[Reason, int] = field(default_factory=dict)
     latencies: Latencies = Latencies()
+    revision: int = 0
+    """Of the setup that it runs with."""
+    evidence_skipped: int = 0
     bad_messages: int = 0
     """Messages that break the wire format or cannot be used."""
     last_bad_message: str | None = None
@@ -125,8 +129,22 @@ class EjectorStatus:
     missed: int = 0
     scheduled: int = 0
     """Rejects on their way to the nozzles now."""
+    observed: int = 0
+    """Rejects that were given no pulse: outside `sort`, or without an actuator."""
+    chosen_mode: Mode | None = None
+    """The line is in `stop` instead while the PLC's `permit` is low."""
+    reply_ms: float = 0
     realtime: bool = False
     """Whether the system granted real-time priority."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AimedPiece:
+    """A test piece that the valves have been fired at."""
+
+    across_mm: float
+    """Its centre, from the edge of the view where sample 0 is."""
+    valves: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -137,6 +155,9 @@ class RecorderStatus:
     """Verdicts handed over but not yet committed."""
     fault: str | None = None
     """Why verdicts cannot be stored."""
+    evidence_bytes: int = 0
+    disk_days_left: float | None = None
+    """None while the records do not grow."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,9 +1,10 @@
 """What the routes need of the running line, so that the API never imports the daemon."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from beltsort.recipe import Setup
-from beltsort.status import LineStatus, Mode, ReferenceKind, ReferenceStatus, Staging
+from beltsort.status import AimedPiece, LineStatus, Mode, ReferenceKind, ReferenceStatus, Staging
 
 
 class Line(Protocol):
@@ -21,6 +22,14 @@ class Line(Protocol):
 
     def take_reference(self, kind: ReferenceKind) -> tuple[str | None, tuple[ReferenceStatus, ...]]:
         """The calibration's id and the references afterwards. Raises `RefusalError`."""
+
+    def test_valves(self, valves: Sequence[int], pulse_ms: float, every_ms: float) -> float:
+        """Starts a sweep, and says how many seconds it takes. Raises `RefusalError`."""
+
+    def aim_at_piece(self, patience_s: float) -> AimedPiece:
+        """Waits for a piece, and fires at it as at a reject. Raises `RefusalError`."""
+
+    def end_valve_test(self) -> None: ...
 
     def stage(self, changes: dict[str, Any]) -> Staging:
         """Changes some of the simulator's staging."""

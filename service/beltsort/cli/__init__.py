@@ -13,8 +13,15 @@ COMMANDS = [
     "check",
     "serve",
     "acquire",
+    "mode",
+    "valves",
+    "commission",
     "calibrate",
     "record",
+    "lot",
+    "product",
+    "model",
+    "token",
     "bench",
     "inspect",
     "simulate",
@@ -32,7 +39,11 @@ def beltsort() -> None:
 
 
 for name in COMMANDS:
-    app.command(name)(getattr(import_module(f"beltsort.cli.{name}"), name))
+    command = getattr(import_module(f"beltsort.cli.{name}"), name)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name, no_args_is_help=True)
+    else:
+        app.command(name)(command)
 
 
 def main() -> None:

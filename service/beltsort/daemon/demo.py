@@ -50,7 +50,12 @@ def simulated_line(
                 "lines": lines,
             },
             "model": {"path": model},
-            "actuator": {"kind": "simulator", "distance_mm": distance_mm, "valve_delay_ms": 2},
+            "actuator": {
+                "kind": "simulator",
+                "distance_mm": distance_mm,
+                "valve_delay_ms": 2,
+                "real": {"distance_mm": distance_mm},
+            },
             "api": {"port": port},
         }
     )

@@ -38,6 +38,10 @@ def open_actuator(config: Config, post: Post) -> Actuator:
         from beltsort.ejection.modbus import Modbus
 
         return Modbus(settings)
+    if settings.kind == "udp":
+        from beltsort.ejection.udp import Udp
+
+        return Udp(settings)
     if settings.kind == "python":
         from beltsort.ejection.hook import Hook
 

@@ -27,14 +27,14 @@ class Process:
         self.post = Post(self.run_dir, role)
         self.alarms: Callable[[], Iterable[Alarm]] = tuple
         """Asked at each beat for those that stand."""
-        self._role, self._supervisor_pid = role, supervisor_pid
+        self._role, self.supervisor_pid = role, supervisor_pid
         self._told_to_stop = False
         self._beat_due_ns = 0
 
     @property
     def orphaned(self) -> bool:
         """With the supervisor gone, nobody would restart anything: it is time to end at once."""
-        return os.getppid() != self._supervisor_pid
+        return os.getppid() != self.supervisor_pid
 
     @property
     def running(self) -> bool:

@@ -59,19 +59,33 @@ class RunDir:
         """For commands, which must leave no folder behind if no daemon is running."""
         return cls(config) if _path(config).exists() else None
 
+    @property
+    def intake(self) -> Path:
+        """Where evidence waits for the recorder."""
+        (folder := self.path / "intake").mkdir(exist_ok=True)
+        return folder
+
     def endpoint(self, name: str) -> str:
         return f"ipc://{self.path}/{name}"
 
     def publish(self, role: Role, status: object, alarms: tuple[Alarm, ...] = ()) -> None:
-        draft = self.path / f"{role}.draft"
-        draft.write_bytes(pickle.dumps(Snapshot(time.monotonic_ns(), os.getpid(), status, alarms)))
-        draft.replace(self.path / f"{role}.status")
+        self.keep(f"{role}.status", Snapshot(time.monotonic_ns(), os.getpid(), status, alarms))
+
+    def keep(self, name: str, value: object) -> None:
+        """A reader gets the old value or the new, never a part."""
+        draft = self.path / f"{name}.draft"
+        draft.write_bytes(pickle.dumps(value))
+        draft.replace(self.path / name)
+
+    def kept(self, name: str) -> Any:
+        """None if there is none, or if another version of beltsort left it."""
+        try:
+            return pickle.loads((self.path / name).read_bytes())
+        except (FileNotFoundError, ImportError, AttributeError, TypeError, ValueError):
+            return None
 
     def snapshot(self, role: Role) -> Snapshot | None:
-        try:
-            snapshot: Snapshot = pickle.loads((self.path / f"{role}.status").read_bytes())
-        except FileNotFoundError:
-            return None
+        snapshot: Snapshot | None = self.kept(f"{role}.status")
         return snapshot
 
     def alarms(self) -> tuple[Alarm, ...]:

@@ -7,14 +7,17 @@ import shutil
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 from typing import Self
 
 from beltsort.config import Config
 from beltsort.daemon.locks import claim
+from beltsort.daemon.parts import open_actuator
 from beltsort.daemon.post import Post, Refusal, Stop
-from beltsort.daemon.records import Records
+from beltsort.daemon.records import Records, Spool
 from beltsort.daemon.rundir import Role, RunDir, Snapshot
 from beltsort.daemon.view import LineView
+from beltsort.ejection.link import shut
 from beltsort.errors import BeltsortError
 from beltsort.records.event import Event
 
@@ -23,7 +26,7 @@ log = logging.getLogger(__name__)
 POLL_S = 0.05
 START_S = 120
 """A first start compiles the pixel loops."""
-HUNG_S = dict.fromkeys(Role, 3) | {Role.RECORDER: 10, Role.API: 10}
+HUNG_S = dict.fromkeys(Role, 3) | {Role.EJECTOR: 2, Role.RECORDER: 10, Role.API: 10}
 RETRY_S = 1
 STOP_S = 5
 _ONE_THREAD = dict.fromkeys(
@@ -88,7 +91,9 @@ class Daemon:
             self._lock_fd = stack.enter_context(claim(self._config.line.state_dir))
             self._run_dir = RunDir(self._config)
             self._run_dir.forget_snapshots()
-            stack.callback(shutil.rmtree, self._run_dir.path)
+            self._spool = Spool(self._run_dir)
+            stack.callback(self._tidy)
+            self._spool.put(Records(ejector_gone=True))
             self._post = stack.enter_context(contextlib.closing(Post(self._run_dir)))
             self.line = LineView(self._config, self._run_dir, self._post)
             stack.callback(self.stop)
@@ -126,6 +131,8 @@ class Daemon:
             self._post.send(role, Stop())
             draining_s = self._config.budget_s if role is Role.EJECTOR else 0
             child.end(STOP_S + draining_s if child.started or role is Role.EJECTOR else 0)
+            if role is Role.EJECTOR and child.process.returncode:
+                self._bury_ejector()
 
     def _start(self, role: Role) -> None:
         self._children[role] = Child(role, self._config, self._run_dir, self._lock_fd)
@@ -138,9 +145,24 @@ class Daemon:
             time.sleep(POLL_S)
 
     def _restart(self, child: Child, failure: str) -> None:
-        """A new ejector closes the valves before anything else."""
-        if child.started:  # One that keeps failing to start is news only once.
-            log.error("%s; restarting it", failure)
-            self._post.send(Role.RECORDER, Records(events=[Event(kind="restart", detail=failure)]))
         child.end()
+        if child.started:  # One that keeps failing to start is news only once.
+            if child.role is Role.EJECTOR:
+                self._bury_ejector()
+            log.error("%s; restarting it", failure)
+            restart = Event(kind="restart", time=datetime.now(UTC), detail=failure)
+            self._spool.put(Records(events=[restart]))
         self._start(child.role)
+
+    def _bury_ejector(self) -> None:
+        """Closes its valves, sooner than a successor could. A user's hook might hang us too."""
+        if self._config.actuator.kind != "python":
+            shut(open_actuator(self._config, self._post))
+        self._spool.put(Records(ejector_gone=True))
+
+    def _tidy(self) -> None:
+        """Records that could not be stored wait in the run folder for the next daemon."""
+        self._run_dir.forget_snapshots()
+        waiting = map(self._spool.get, self._spool.names())
+        if not any(records.verdicts or records.events or records.outcomes for records in waiting):
+            shutil.rmtree(self._run_dir.path)

@@ -2,17 +2,21 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from beltsort.config import Config
+from beltsort.daemon.commissioning import AimAtPiece, EndTest, SweepValves
 from beltsort.daemon.mode import store_mode, stored_mode
 from beltsort.daemon.post import Post
 from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
+from beltsort.recipe import Setup
 from beltsort.status import (
     AcquisitionStatus,
+    AimedPiece,
     InspectorStatus,
     LineStatus,
     Mode,
@@ -24,7 +28,10 @@ from beltsort.status import (
 
 EJECTOR_SILENT_S = 0.75
 CONFIRM_S = 2
+LOAD_S = 25
 REFERENCE_S = 15
+
+_KEPT_BY_EJECTOR = ("lines_inspected", "lines_lost", "accepted", "rejected", "latencies")
 
 Status = TypeVar("Status")
 
@@ -59,7 +66,10 @@ class LineView:
             line,
             alarms=self._run_dir.alarms(),
             acquisition=acquisition,
-            inspector=self._latest(Role.INSPECTOR, InspectorStatus),
+            inspector=replace(
+                self._latest(Role.INSPECTOR, InspectorStatus),
+                **{name: getattr(line.inspector, name) for name in _KEPT_BY_EJECTOR},
+            ),
             recorder=self._latest(Role.RECORDER, RecorderStatus),
         )
 
@@ -69,7 +79,7 @@ class LineView:
             self._send(Role.EJECTOR, mode)
             store_mode(self._config, mode)
             until_s = time.monotonic() + CONFIRM_S
-            while self._ejectors_view().mode is not mode:
+            while self._ejectors_view().ejector.chosen_mode is not mode:
                 if time.monotonic() > until_s:
                     raise BeltsortError("the ejector does not answer; it will restart in that mode")
                 time.sleep(0.005)
@@ -81,6 +91,28 @@ class LineView:
     def stage(self, changes: dict[str, Any]) -> Staging:
         staging: Staging = self.ask(Role.ACQUISITION, Stage(changes))
         return staging
+
+    def test_valves(self, valves: Sequence[int], pulse_ms: float, every_ms: float) -> float:
+        seconds: float = self.ask(Role.EJECTOR, SweepValves(tuple(valves), pulse_ms, every_ms))
+        return seconds
+
+    def aim_at_piece(self, patience_s: float) -> AimedPiece:
+        piece: AimedPiece = self.ask(Role.EJECTOR, AimAtPiece(patience_s), patience_s + CONFIRM_S)
+        return piece
+
+    def prepare(self, setup: Setup) -> None:
+        self.ask(Role.INSPECTOR, setup, LOAD_S)
+
+    def take(self, setup: Setup) -> None:
+        self._send(Role.INSPECTOR, setup)
+        until_s = time.monotonic() + LOAD_S
+        while self._latest(Role.INSPECTOR, InspectorStatus).revision < setup.revision:
+            if time.monotonic() > until_s:
+                raise BeltsortError("the change is stored, but the inspector has yet to take it")
+            time.sleep(0.005)
+
+    def end_valve_test(self) -> None:
+        self.ask(Role.EJECTOR, EndTest())
 
     def ask(self, role: Role, request: object, patience_s: float = CONFIRM_S) -> Any:
         """The process's answer. Raises its refusal. Any thread may ask, and waits meanwhile."""

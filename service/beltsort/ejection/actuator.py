@@ -1,15 +1,20 @@
-"""What every actuator offers, and the link that keeps one connected."""
+"""What every actuator offers."""
 
-import contextlib
 from typing import NamedTuple, Protocol
-
-RETRY_NS = 250_000_000
-REFRESH_NS = 200_000_000
-"""Outputs that have not changed are written again this often, so that a dead link is noticed."""
 
 
 class ActuatorError(Exception):
     """The outputs may not have been set."""
+
+
+class Shot(NamedTuple):
+    """A pulse that is sent ahead, to a controller that does its own timing."""
+
+    valves: int
+    times_ns: tuple[float, ...]
+    """When to command the valves open, and closed."""
+    counts: tuple[float, ...] | None
+    """The encoder's counts as its two ends are under the nozzles."""
 
 
 class Outputs(NamedTuple):
@@ -17,9 +22,25 @@ class Outputs(NamedTuple):
     """Bit i is set while valve i is open."""
     ready: bool = False
     heartbeat: bool = False
+    shots: tuple[Shot, ...] = ()
 
     def valve_states(self, count: int) -> list[bool]:
         return [bool(self.valves >> valve & 1) for valve in range(count)]
+
+
+class Inputs(NamedTuple):
+    """From the PLC. One that is not wired is high."""
+
+    belt_running: bool = True
+    air_ok: bool = True
+    permit: bool = True
+
+    def low(self) -> list[str]:
+        return [name for name, high in self._asdict().items() if not high]
+
+
+def numbers(valves: int) -> list[int]:
+    return [valve for valve in range(valves.bit_length()) if valves >> valve & 1]
 
 
 class Actuator(Protocol):
@@ -27,6 +48,8 @@ class Actuator(Protocol):
 
     def write(self, outputs: Outputs) -> None:
         """Returns once the outputs are acknowledged."""
+
+    def read(self) -> Inputs: ...
 
     def close(self) -> None:
         """May be called at any time, and may be followed by `connect`."""
@@ -39,46 +62,7 @@ class Unwired:
 
     def write(self, outputs: Outputs) -> None: ...
 
+    def read(self) -> Inputs:
+        return Inputs()
+
     def close(self) -> None: ...
-
-
-class Link:
-    """Every connection starts and ends with all outputs off. A failed write is never repeated."""
-
-    def __init__(self, actuator: Actuator) -> None:
-        self.fault: str | None = "the actuator is not connected"
-        self._actuator = actuator
-        self._written = Outputs()
-        self._due_ns = 0
-
-    def connect(self, now_ns: int) -> None:
-        """Tries, if the link is down and it is time to."""
-        if self.fault and now_ns >= self._due_ns:
-            try:
-                self._actuator.connect()
-                self._actuator.write(Outputs())
-                self.fault, self._written = None, Outputs()
-            except ActuatorError as error:
-                self._fail(error, now_ns)
-
-    def write(self, outputs: Outputs, now_ns: int) -> bool:
-        """Whether the outputs are known to be set."""
-        if not self.fault and (outputs != self._written or now_ns >= self._due_ns):
-            try:
-                self._actuator.write(outputs)
-                self._written, self._due_ns = outputs, now_ns + REFRESH_NS
-            except ActuatorError as error:
-                self._fail(error, now_ns)
-                self._due_ns = now_ns  # A valve may be open, so reconnect and close it at once.
-        return not self.fault
-
-    def close(self) -> None:
-        with contextlib.suppress(ActuatorError):
-            if self.fault:
-                self._actuator.connect()
-            self._actuator.write(Outputs())
-        self._actuator.close()
-
-    def _fail(self, error: ActuatorError, now_ns: int) -> None:
-        self.fault, self._due_ns = str(error), now_ns + RETRY_NS
-        self._actuator.close()

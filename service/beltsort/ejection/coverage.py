@@ -10,7 +10,7 @@ class Coverage:
 
     @property
     def mark_mm(self) -> float:
-        """The end of the last judged stretch that has not passed the nozzles."""
+        """The end of the last judged stretch."""
         return self._stretches[-1][1] if self._stretches else -math.inf
 
     def add(self, start_mm: float, stop_mm: float) -> None:
@@ -21,12 +21,19 @@ class Coverage:
             start_mm = self._stretches.pop()[0]
         self._stretches.append((start_mm, stop_mm))
 
-    def covers(self, nozzles_mm: float) -> bool:
-        """Whether the belt at the nozzles is judged. What has passed them is forgotten."""
-        while self._stretches and self._stretches[0][1] <= nozzles_mm:
+    def forget(self, before_mm: float) -> None:
+        while self._stretches and self._stretches[0][1] <= before_mm:
             self._stretches.popleft()
-        return bool(self._stretches) and self._stretches[0][0] <= nozzles_mm
 
-    def next_edge_mm(self, nozzles_mm: float) -> float:
-        edges = self._stretches[0] if self._stretches else ()
-        return next((edge for edge in edges if edge > nozzles_mm), math.inf)
+    def covers(self, nozzles_mm: float, ahead_mm: float) -> bool:
+        """Whether the belt at the nozzles is judged, and so much more of it."""
+        return any(start <= nozzles_mm < stop - ahead_mm for start, stop in self._stretches)
+
+    def next_edge_mm(self, nozzles_mm: float, ahead_mm: float) -> float:
+        """Where `covers` may next change."""
+        edges = (edge for start, stop in self._stretches for edge in (start, stop - ahead_mm))
+        return min((edge for edge in edges if edge > nozzles_mm), default=math.inf)
+
+    def unseen_mm(self, from_mm: float, to_mm: float) -> float:
+        overlaps = (min(stop, to_mm) - max(start, from_mm) for start, stop in self._stretches)
+        return to_mm - from_mm - sum(max(overlap, 0) for overlap in overlaps)

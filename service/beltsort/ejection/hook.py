@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from beltsort.config import PythonActuator
-from beltsort.ejection.actuator import ActuatorError, Outputs
+from beltsort.ejection.actuator import ActuatorError, Inputs, Outputs
 from beltsort.errors import ConfigError
 
 
 class Hook:
-    """`factory(**options)` connects, and has `write(valves, ready, heartbeat)` and `close()`."""
+    """`factory(**options)` connects, and has `write(valves, ready, heartbeat)` and `close()`.
+
+    If it has `read()`, that gives the PLC's inputs by name.
+    """
 
     def __init__(self, settings: PythonActuator) -> None:
         self._settings = settings
@@ -36,6 +39,10 @@ class Hook:
         with self._guarded():
             self._device.write(valves, outputs.ready, outputs.heartbeat)
 
+    def read(self) -> Inputs:
+        with self._guarded():
+            return Inputs(**self._device.read()) if hasattr(self._device, "read") else Inputs()
+
     def close(self) -> None:
         device, self._device = self._device, None
         if device is not None:
@@ -46,5 +53,5 @@ class Hook:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except Exception as error:  # Someone else's code may raise anything.
+        except (Exception, SystemExit) as error:  # Someone else's code may raise anything.
             raise ActuatorError(f"{self._settings.path} raised {error!r}") from error

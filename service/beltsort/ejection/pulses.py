@@ -14,61 +14,81 @@ JET_MM = 2.0
 @dataclass(slots=True, order=True)
 class Pulse:
     open_mm: float
+    centre_mm: float
     close_mm: float
     valves: int
-    ticket: int
-    last_chance_mm: float = field(init=False)
-    """Past its kernel's centre, air hits only what lies behind."""
+    ticket: int | None = field(compare=False)
+    """None for a test piece, which is no reject."""
 
-    def __post_init__(self) -> None:
-        self.last_chance_mm = max((self.open_mm + self.close_mm) / 2, self.open_mm + JET_MM)
+    @property
+    def last_chance_mm(self) -> float:
+        """Past its kernel's centre, air hits only what lies behind."""
+        return max(self.centre_mm, self.open_mm + JET_MM)
 
 
 class Pulses:
     """A valve is open while any pulse wants it, so overlapping pulses merge."""
 
-    def __init__(self, shortest_mm: float, settle: Callable[[int, Ejection], None]) -> None:
-        self._shortest_mm, self._settle = shortest_mm, settle
+    def __init__(self, settle: Callable[[int, Ejection], None]) -> None:
+        self._settle = settle
         self._waiting: list[Pulse] = []
-        self._open: list[Pulse] = []
+        self._launched: list[Pulse] = []
         self._unconfirmed: list[Pulse] = []
 
-    @property
-    def scheduled(self) -> int:
-        return len(self._waiting) + len(self._unconfirmed)
-
-    @property
-    def next_edge_mm(self) -> float:
-        edges = [pulse.open_mm for pulse in self._waiting[:1]]
-        return min(edges + [pulse.close_mm for pulse in self._open], default=math.inf)
+    def __bool__(self) -> bool:
+        return bool(self._waiting or self._launched)
 
     def add(self, pulse: Pulse) -> None:
         heapq.heappush(self._waiting, pulse)
 
-    def valves(self, nozzles_mm: float) -> int:
-        """The valves to hold open now."""
-        self._open = [pulse for pulse in self._open if pulse.close_mm > nozzles_mm]
-        while self._waiting and self._waiting[0].open_mm <= nozzles_mm:
+    def launch(self, nozzles_mm: float, lead_mm: float, shortest_mm: float) -> list[Pulse]:
+        """Those that open within `lead_mm`, and can still hit. They are yet to be confirmed."""
+        self.miss_passed(nozzles_mm)
+        launched = []
+        while self._waiting and self._waiting[0].open_mm - lead_mm <= nozzles_mm:
             pulse = heapq.heappop(self._waiting)
             if nozzles_mm > pulse.last_chance_mm or not pulse.valves:
-                self._settle(pulse.ticket, Ejection.MISSED)
-                continue
-            pulse.close_mm = max(pulse.close_mm, nozzles_mm + self._shortest_mm)
-            self._open.append(pulse)
-            self._unconfirmed.append(pulse)
+                self._end(pulse, Ejection.MISSED)
+            else:
+                pulse.close_mm = max(pulse.close_mm, max(pulse.open_mm, nozzles_mm) + shortest_mm)
+                launched.append(pulse)
+        self._launched += launched
+        self._unconfirmed += launched
+        return launched
+
+    def miss_passed(self, nozzles_mm: float) -> None:
+        while self._waiting and nozzles_mm > self._waiting[0].last_chance_mm:
+            self._end(heapq.heappop(self._waiting), Ejection.MISSED)
+
+    def valves(self, nozzles_mm: float) -> int:
+        """The valves to hold open now."""
         valves = 0
-        for pulse in self._open:
-            valves |= pulse.valves
+        for pulse in self._launched:
+            if pulse.open_mm <= nozzles_mm < pulse.close_mm:
+                valves |= pulse.valves
         return valves
 
+    def next_edge_mm(self, nozzles_mm: float, lead_mm: float) -> float:
+        edges = [pulse.open_mm - lead_mm for pulse in self._waiting[:1]]
+        edges += [edge for pulse in self._launched for edge in (pulse.open_mm, pulse.close_mm)]
+        return min((edge for edge in edges if edge > nozzles_mm), default=math.inf)
+
     def confirm(self, nozzles_mm: float) -> None:
-        """The actuator acknowledged the last `valves` when this place was at the nozzles."""
+        """The actuator acknowledged the last launch when this place was at the nozzles."""
         for pulse in self._unconfirmed:
             in_time = nozzles_mm <= pulse.last_chance_mm
-            self._settle(pulse.ticket, Ejection.FIRED if in_time else Ejection.MISSED)
+            self._end(pulse, Ejection.FIRED if in_time else Ejection.MISSED)
         self._unconfirmed.clear()
+
+    def forget(self, before_mm: float) -> None:
+        """Until its kernel has surely passed, a pulse is kept: the belt may have stopped short."""
+        self._launched = [pulse for pulse in self._launched if pulse.close_mm > before_mm]
 
     def cancel(self) -> None:
         for pulse in self._unconfirmed + sorted(self._waiting):
-            self._settle(pulse.ticket, Ejection.MISSED)
-        self._waiting, self._open, self._unconfirmed = [], [], []
+            self._end(pulse, Ejection.MISSED)
+        self._waiting, self._launched, self._unconfirmed = [], [], []
+
+    def _end(self, pulse: Pulse, outcome: Ejection) -> None:
+        if pulse.ticket is not None:
+            self._settle(pulse.ticket, outcome)

@@ -1,6 +1,5 @@
 """The only writer of verdicts, and of the line's own events."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -9,7 +8,7 @@ from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
-from beltsort.records import ids, journal, tables
+from beltsort.records import ids, journal, notes, tables
 from beltsort.records.event import Event
 from beltsort.records.store import Store
 from beltsort.verdict import FIELDS, Ejection, Verdict
@@ -20,13 +19,13 @@ _PATIENCE_S = 1  # short, because the recorder's heartbeat waits with it
 
 _stored = tables.verdicts.c
 _SETTLE = update(tables.verdicts).where(_stored.id == bindparam("verdict"))
-_MISS_SCHEDULED = update(tables.verdicts).where(tables.is_scheduled).values(ejection="missed")
+_HAND_OVER = "hand-over"
 
 
 class Writer:
     """Gathers records in memory, and stores them in one transaction at each `commit`.
 
-    Opening it marks as `missed` whatever an earlier run left `scheduled`.
+    The open tickets are committed too, so that the next writer can settle them.
     """
 
     def __init__(self, state_dir: Path) -> None:
@@ -35,22 +34,23 @@ class Writer:
         self._verdicts: list[_Row] = []
         self._events: list[Event] = []
         self._outcomes: list[_Row] = []
-        self._scheduled: dict[Hashable, _Row] = {}
         self._state_dir = state_dir
         self._last_ids: tuple[int, ...] = ()
         self.store = Store(state_dir, _PATIENCE_S)
         with self.store.writing() as connection:
-            _hold_for_missing(connection, tables.is_scheduled)
-            connection.execute(_MISS_SCHEDULED)
+            left = notes.get(connection, _HAND_OVER) or {"batches": [], "tickets": []}
             self.lot = journal.lot_at(connection, datetime.now(UTC))
             """The one that was open at the last commit."""
+        self.batches: list[str] = left["batches"]
+        """The caller's names for what it has added, committed with it so none is added twice."""
+        self._scheduled: dict[int | None, _Row] = {t: {"id": id} for t, id in left["tickets"]}
 
     @property
     def waiting(self) -> int:
         """Verdicts not yet committed. The caller bounds them, by stopping the line."""
         return len(self._verdicts)
 
-    def add(self, verdict: Verdict, ticket: Hashable = None) -> None:
+    def add(self, verdict: Verdict, ticket: int | None = None) -> None:
         """`ticket` is the caller's name for a `scheduled` verdict, which has no id yet."""
         time = verdict.time or datetime.now(UTC)
         row = {field: getattr(verdict, field) for field in FIELDS}
@@ -60,7 +60,7 @@ class Writer:
             self.settle(ticket, Ejection.MISSED)  # its last holder could never be settled now
             self._scheduled[ticket] = row
 
-    def settle(self, ticket: Hashable, outcome: Ejection) -> None:
+    def settle(self, ticket: int | None, outcome: Ejection) -> None:
         """End a `scheduled` verdict as `fired` or `missed`. The first outcome stands."""
         if row := self._scheduled.pop(ticket, None):
             row["ejection"] = outcome
@@ -85,6 +85,7 @@ class Writer:
                 connection.execute(_SETTLE, self._outcomes)
             for id in self._missed(given):
                 _hold_for_missing(connection, _stored.id == id)
+            self._hand_over(connection, given)
             self.lot = journal.lot_at(connection, datetime.now(UTC))
             last_ids = ids.last_ids(connection)
         for row, id in zip(self._verdicts, given, strict=True):
@@ -104,6 +105,12 @@ class Writer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _hand_over(self, connection: Connection, given: range) -> None:
+        if self._verdicts or self._events or self._outcomes:
+            new = {id(row): number for row, number in zip(self._verdicts, given, strict=True)}
+            tickets = [(t, row["id"] or new[id(row)]) for t, row in self._scheduled.items()]
+            notes.put(connection, _HAND_OVER, {"batches": self.batches, "tickets": tickets})
 
     def _missed(self, given: range) -> list[int]:
         rows = [(row["verdict"], row) for row in self._outcomes]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from beltsort.config import LineSettings, Valves
+from beltsort.config import LineSettings, SimulatedManifold
 from beltsort.ejection.actuator import Outputs
 from beltsort.simulator.source import Simulator
 from beltsort.simulator.truth import Truth
@@ -13,11 +13,11 @@ from beltsort.status import SimulatorScore
 class Manifold:
     """An object is blown off if the valve over its centre is open as that passes.
 
-    What passes while `ready` is down is diverted, and is not scored. The geometry is worked out
-    here afresh, so that the ejector's cannot vouch for itself.
+    What passes while `ready` is down is diverted, and is not scored. It has its own geometry,
+    so wrong settings for the ejector show as escapes.
     """
 
-    def __init__(self, simulator: Simulator, valves: Valves, line: LineSettings) -> None:
+    def __init__(self, simulator: Simulator, valves: SimulatedManifold, line: LineSettings) -> None:
         self.score = SimulatorScore()
         self._simulator, self._valves = simulator, valves
         self._mm_per_sample = line.field_of_view_mm / simulator.camera.samples

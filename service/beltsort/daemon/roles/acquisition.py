@@ -3,17 +3,19 @@
 import time
 from dataclasses import replace
 
-from beltsort.acquisition.feed import Feed
+from beltsort.acquisition.feed import Feed, Reconnecting
 from beltsort.acquisition.shutter import KeepShut, Shutter
 from beltsort.daemon.parts import Switched, open_source
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.daemon.questions import Question
 from beltsort.daemon.view import Stage
+from beltsort.recipe import Setup
+from beltsort.records.setup import stored_setup
 from beltsort.status import AcquisitionStatus
 
 
 def run(process: Process) -> None:
-    config = process.config
+    config = stored_setup(process.config).recipe.applied_to(process.config)
     source = open_source(config)
     shutter, simulator, manifold = Shutter(), None, None
     if config.source.kind == "simulator":
@@ -23,7 +25,7 @@ def run(process: Process) -> None:
         assert isinstance(source, Simulator)
         simulator = source
         if config.actuator.kind == "simulator":
-            manifold = Manifold(source, config.actuator, config.line)
+            manifold = Manifold(source, config.actuator.real, config.line)
 
     def status() -> AcquisitionStatus:
         return AcquisitionStatus(
@@ -40,6 +42,10 @@ def run(process: Process) -> None:
             match command:
                 case Switched() if manifold:
                     manifold.switch(command.t_ns, command.outputs)
+                case Setup() if isinstance(source, Reconnecting):
+                    settings = command.recipe.applied_to(process.config).source
+                    assert settings.kind == "genicam"
+                    source.expose(settings.exposure_ms)
                 case KeepShut():
                     shutter.until_ns = command.until_ns
                 case Question(request=Stage(changes=changes)) if simulator:

@@ -1,7 +1,9 @@
-"""How a command talks to the running line: its REST API, with the token from its state folder."""
+"""How a command talks to the running line: its REST API, with a token."""
 
 import contextlib
 import json
+import os
+from collections.abc import Iterator
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
@@ -26,9 +28,9 @@ class Client:
         )
         self._host = _ANY_ADDRESS.get(config.api.host, config.api.host)
         self._port = config.api.port or self._port_taken()
-        if not (config.line.state_dir / "token").exists():
-            raise self._not_running
-        self._token = load_token(config.line.state_dir)
+        self._token = os.environ.get("BELTSORT_TOKEN", "").strip() or self._first_token()
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise BeltsortError("BELTSORT_TOKEN holds no token; `beltsort token add` makes one")
 
     def get(self, route: str) -> Any:
         return self.call("GET", route)
@@ -39,19 +41,33 @@ class Client:
         return json.loads(data) if data else None
 
     def fetch(self, method: str, route: str, body: object = None, timeout_s: float = 30) -> bytes:
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        return b"".join(self.stream(method, route, body, timeout_s))
+
+    def stream(
+        self, method: str, route: str, body: object = None, timeout_s: float = 30
+    ) -> Iterator[bytes]:
+        """A `body` of bytes is sent as it is, and any other as JSON."""
+        kind = "octet-stream" if isinstance(body, bytes) else "json"
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": f"application/{kind}"}
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body)
         try:
             with contextlib.closing(HTTPConnection(self._host, self._port, timeout_s)) as link:
-                link.request(method, route, None if body is None else json.dumps(body), headers)
+                link.request(method, route, data, headers)
                 answer = link.getresponse()
-                data = answer.read()
+                if answer.status < 300:
+                    yield from iter(lambda: answer.read(1 << 16), b"")
+                    return
+                refusal = answer.read()
         except (OSError, HTTPException):
             raise self._not_running from None
-        if answer.status < 300:
-            return data
         if answer.getheader("Content-Type") == "application/problem+json":
-            raise BeltsortError(json.loads(data)["detail"])
+            raise BeltsortError(json.loads(refusal)["detail"])
         raise BeltsortError(f"another program answers on port {self._port}; check `api.port`")
+
+    def _first_token(self) -> str:
+        if not (self.config.line.state_dir / "token").exists():
+            raise self._not_running
+        return load_token(self.config.line.state_dir)
 
     def _port_taken(self) -> int | None:
         run_dir = RunDir.found(self.config)

@@ -44,17 +44,16 @@ def train(
 ) -> Card:
     """Fit a model, choose its threshold and score it on held-out parts, and save it all."""
     accepted = data.accepted(accept)
-    _check(data, accepted, aims)
-    splits = folds(data.targets, data.units, FOLDS, seed)
-    basis = f"out of fold ({len(splits)} folds, split by {split_by(data)})"
-    if method.fit_once or (method.slow and not aims.max_miss_rate):
-        splits, basis = splits[:1], f"from one fold of {len(splits)} (split by {split_by(data)})"
+    _check(data, accepted)
+    splits, basis = _plan(data, method, accepted, seed, aims.max_miss_rate)
     classifier, held_out = _fit_and_test(method, data, accepted, splits, seed, track)
     graph = classifier.graph().SerializeToString()
     card = _card(method, data, accepted, classifier, graph, seed)
-    trial = held_out.trial(card, aims.max_miss_rate) if held_out else None
-    card = held_out.with_threshold(card, aims.max_miss_rate) if held_out else card
-    scores = score(trial, basis, aims.prevalence) if trial else Scores(basis="missing")
+    trial, scores = None, Scores(basis="missing")
+    if held_out:
+        trial = held_out.trial(card, aims.max_miss_rate)
+        card = held_out.with_threshold(card, aims.max_miss_rate)
+        scores = score(trial, basis, aims.prevalence)
     scores.max_miss_rate, scores.cautions = aims.max_miss_rate, _cautions(data, scores)
     card = card.model_copy(update={"scores": scores.model_dump()})
     files = {
@@ -70,7 +69,7 @@ def train(
     return card
 
 
-def _check(data: Dataset, accepted: Sequence[str], aims: Aims) -> None:
+def _check(data: Dataset, accepted: Sequence[str]) -> None:
     if len(data.wavelengths_nm) > MAX_BANDS:
         raise TrainingError(f"{data.source} has over {MAX_BANDS} bands: narrow it by --range-nm")
     counts = Counter(example.label for example in data.examples)
@@ -80,11 +79,20 @@ def _check(data: Dataset, accepted: Sequence[str], aims: Aims) -> None:
                 f"{data.source} has {counts[label]} of {label!r}, too few to tell it from foreign "
                 f"objects: an accepted class needs at least {novelty.FEWEST_EXAMPLES} examples"
             )
-    if aims.max_miss_rate:
-        bad = [each for each in data.examples if each.label not in accepted]
-        require_enough(data, len(bad), f"{len(bad)} examples to reject", aims.max_miss_rate)
-        if len({each.group or id(each) for each in bad}) == len(counts) - len(accepted):
-            require_enough(data, 0, "no examples to reject that can be tested", aims.max_miss_rate)
+
+
+def _plan(
+    data: Dataset, method: Method, accept: Sequence[str], seed: int, max_miss_rate: float | None
+) -> tuple[list[Split], str]:
+    """The splits to score on, and those in words. A bound that they cannot show fails at once."""
+    splits = folds(data.targets, data.units, FOLDS, seed)
+    basis = f"out of fold ({len(splits)} folds, split by {split_by(data)})"
+    if method.fit_once or (method.slow and not max_miss_rate):
+        splits, basis = splits[:1], f"from one fold of {len(splits)} (split by {split_by(data)})"
+    if max_miss_rate:
+        count = sum(data.examples[at].label not in accept for _, test in splits for at in test)
+        require_enough(data, count, f"{count} examples to reject that can be tested", max_miss_rate)
+    return splits, basis
 
 
 def _fit_and_test(

@@ -10,6 +10,8 @@ def evaluate(
     data: learning.Data,
     model: Annotated[Path, Option(metavar="DIR", help="The model folder.")],
     prevalence: learning.Prevalence = None,
+    cuts: learning.Cuts = None,
+    grades: learning.Grades = None,
     format: Annotated[Literal["table", "json"], Option()] = "table",
 ) -> None:
     """Score a model on labelled kernels."""
@@ -23,8 +25,9 @@ def evaluate(
     share = learning.share("--prevalence", prevalence)
     loaded = Model(model, "cpu")
     card = loaded.card
+    grading = learning.grading_of(cuts, grades) or card.grading
     with on_stderr() as track:
-        dataset = load(data, track, card.sampling, grading=card.grading, finding=card.finding)
+        dataset = load(data, track, card.sampling, grading=grading, finding=card.finding)
         scores = score(model, loaded, dataset, share, track)
     if format == "json":
         print(scores.model_dump_json(indent=2))

@@ -64,7 +64,7 @@ def read_data(
     from beltsort_training.data.loading import load, with_unlabelled
 
     limits_nm = _limits_nm(range_nm) if range_nm else None
-    data = load(source, track, sampling, grading=_grading(cuts, grades))
+    data = load(source, track, sampling, grading=grading_of(cuts, grades))
     if cuts and not data.grading:
         raise TrainingError(f"{source} has nothing to grade: --cuts needs a column headed `value`")
     data = with_unlabelled(data, unlabelled, track) if unlabelled else data
@@ -80,7 +80,7 @@ def share(option: str, text: str | None) -> float | None:
     return value
 
 
-def _grading(cuts: str | None, grades: str | None) -> "Grading | None":
+def grading_of(cuts: str | None, grades: str | None) -> "Grading | None":
     from beltsort_training.data.grading import make_grading
 
     if cuts is None and grades is None:

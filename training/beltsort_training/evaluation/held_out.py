@@ -36,7 +36,7 @@ class HeldOut:
     def with_threshold(self, card: Card, max_miss_rate: float | None) -> Card:
         if max_miss_rate:
             scores, bad, groups = self._columns(card)
-            count = threshold.independent_examples(scores[bad], groups[bad]) if bad.any() else 0
+            count = threshold.independent_examples(scores[bad], groups[bad])
             counted = f"held-out examples to reject that are worth {count} independent ones"
             require_enough(self.data, count, counted, max_miss_rate)
         return self._fitted_to(np.arange(len(self.units)), card, max_miss_rate)

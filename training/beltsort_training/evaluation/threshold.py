@@ -11,14 +11,14 @@ from beltsort_training.splits import effective_count
 
 EVEN = 0.5
 _DOUBT = 0.05
-_CHOICES = expit(sorted(np.linspace(-8, 8, 321), key=abs))
-"""The nearest to even odds first."""
+_CHOICES = expit(np.arange(-160, 161) / 20)
 _ROUNDING = 1e-4
 """The line's float32 arithmetic must not put a kernel at the threshold just under it."""
 
 
 def balanced_threshold(scores: Floats, bad: Mask) -> float:
-    """The nearest to even odds whose balanced error is within a standard error of the least."""
+    """Of those whose balanced error is within a standard error of the least: even odds if it is
+    among them, and otherwise the middle one."""
     if bad.all() or not bad.any():
         return EVEN
     rejected = scores >= _CHOICES[:, None]
@@ -28,7 +28,8 @@ def balanced_threshold(scores: Floats, bad: Mask) -> float:
     likely = (wrong + 0.5) / (counts + 1)
     standard_errors = np.sqrt((likely * (1 - likely) / counts).sum(axis=0)) / 2
     best = errors.argmin()
-    return round(float(_CHOICES[np.argmax(errors <= errors[best] + standard_errors[best])]), 6)
+    near = _CHOICES[errors <= errors[best] + standard_errors[best]]
+    return EVEN if EVEN in near else round(float(near[len(near) // 2]), 6)
 
 
 def examples_needed(max_miss_rate: float) -> int:

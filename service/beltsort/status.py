@@ -105,7 +105,6 @@ class InspectorStatus:
     references: tuple[ReferenceStatus, ...] = ()
     light: float | None = None
     """The belt's brightness over what it was when the white was new, where it is most off."""
-    alarms: tuple[Alarm, ...] = ()
     lines_inspected: int = 0
     lines_lost: int = 0
     accepted: int = 0

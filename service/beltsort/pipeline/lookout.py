@@ -20,6 +20,7 @@ ZONES = 8
 """Lamps fail one at a time, so the view is watched in parts."""
 WARNING = 0.4
 """The share of the allowed drift at which the alarm comes."""
+_WHITE_LOW, _WHITE_HIGH = 0.97, 1.03
 _LIT, _DIM, _DARK, _TILE = range(4)
 _CAUSES = {
     _DIM: "the belt has become too dark; check the lamps and the window, or take a new white",
@@ -60,6 +61,7 @@ class Lookout:
         self._dim_lines = self._blind_lines = 0
         self._trial: list[Floats] = []
         self._trial_lines, self._last_level = 0, 0.0
+        self._lines_on_white = 0
 
     @property
     def drifting(self) -> bool:
@@ -72,7 +74,13 @@ class Lookout:
         looks = self._probe(lines)
         states = np.empty(len(lines), np.int64)
         usual = self._unknown if self.usual is None else self.usual
-        if not _classify(looks, usual, self._darkest, states) and not self.fault:
+        odd = _classify(looks, usual, self._darkest, states)
+        if self.usual is None and not self.fault:
+            # Kernels on a white tray must not be taken for the tile: `compare` decides.
+            white = ((looks > _WHITE_LOW) & (looks < _WHITE_HIGH)).all(axis=1).mean(axis=1)
+            self._lines_on_white += np.count_nonzero((white > 0.1) & (white < 0.95))
+            states[states == _TILE] = _LIT
+        if not odd and not self.fault:
             self._dim_lines, self._blind_lines = max(self._dim_lines - len(lines), 0), 0
             return [slice(0, len(lines))]
         usable = [self._step(*line) for line in zip(states.tolist(), looks, strict=True)]
@@ -82,8 +90,9 @@ class Lookout:
     def compare(self, belt: Floats) -> bool:
         """Whether the (samples,) brightness that the finder takes for belt is near the usual."""
         if self.usual is None:
-            if np.median(belt) < NO_LIGHT:
-                self._give_up(_CAUSES[_DARK])
+            level, bare = np.median(belt), self._lines_on_white <= SEAM_LINES
+            if level < NO_LIGHT or (bare and _WHITE_LOW < level < _WHITE_HIGH):
+                self._give_up(_CAUSES[_DARK if level < NO_LIGHT else _TILE])
                 return False
             self.usual, self._zones = belt, _zones(belt)
             self._keep(belt)
@@ -107,7 +116,7 @@ class Lookout:
 
     def _give_up(self, cause: str) -> None:
         self.fault, self._trial, self._trial_lines, self._last_level = cause, [], 0, 0
-        self._dim_lines = self._blind_lines = 0
+        self._dim_lines = self._blind_lines = self._lines_on_white = 0
 
     def _try_again(self, state: int, look: Floats) -> None:
         if state >= _DARK:
@@ -167,7 +176,9 @@ def _classify(looks: Floats, usual: Floats, darkest: float, states: Ints) -> int
             darker += known and level < darkest * usual[s]
             right += known and level >= darkest * usual[s] and not outshines
             # The tile looks like the white reference; under a tired lamp, like a dimmer one.
-            as_white = low > 0.96 and high < 1.04
+            as_white = (
+                usual[s] < _WHITE_LOW * _WHITE_LOW and low > _WHITE_LOW and high < _WHITE_HIGH
+            )
             white += as_white or (outshines and low > 0.7 and high < 1.05 * low)
         if total < NO_LIGHT * count:
             states[line] = _DARK

@@ -23,8 +23,10 @@ class Checkup:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._camera: Camera | None = None
+        self._model: Model | None = None
 
     def results(self) -> Iterator[Result]:
+        yield from _caught("model", self._take_up_product())
         config, run_dir = self._config, RunDir.found(self._config)
         snapshots = [run_dir.snapshot(role) for role in Role] if run_dir else []
         if run_dir and any(each and each.age_s < ALIVE_S for each in snapshots):
@@ -36,7 +38,8 @@ class Checkup:
             yield from _caught("camera", self._idle_camera())
         yield from check_reach(config)
         yield from check_timing(config, self._camera)
-        yield from _caught("model", self._model())
+        if self._model:
+            yield from _caught("model", check_model(config, self._model, self._camera))
 
     def _running(self, run_dir: RunDir) -> Iterator[Result]:
         with contextlib.closing(Post(run_dir)) as post:
@@ -60,10 +63,12 @@ class Checkup:
         words = f"{camera.camera}, {shape}, {camera.line_rate_hz:g} lines/s"
         return Result(Grade.OK, "camera", words + ", simulated" * camera.simulated)
 
-    def _model(self) -> Iterator[Result]:
-        if folder := stored_setup(self._config).model_folder(self._config):
-            model = Model(folder, self._config.model.provider)
-            yield from check_model(self._config, model, self._camera)
+    def _take_up_product(self) -> Iterator[Result]:
+        """The stored product's model and settings count, as they do for the daemon."""
+        setup = stored_setup(self._config)
+        self._config = setup.recipe.applied_to(self._config)
+        if folder := setup.model_folder(self._config):
+            self._model = Model(folder, self._config.model.provider)
         else:
             words = "none, so the line can only take references and record; set `model.path`"
             yield Result(Grade.WARNING, "model", words)

@@ -8,23 +8,22 @@ from beltsort import wire
 from beltsort.acquisition.receiver import Arrival
 from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Dropped, Streams
-from beltsort.config import Config
+from beltsort.daemon.inspection.keeper import Keeper
 from beltsort.daemon.inspection.ledger import Ledger
+from beltsort.daemon.inspection.loaded import Loaded
 from beltsort.daemon.inspection.watch import Watch
 from beltsort.ejection.report import Report, Stamp
 from beltsort.errors import WireError
-from beltsort.model.pace import Pace
 from beltsort.model.session import Model
-from beltsort.status import InspectorStatus, ModelStatus
+from beltsort.status import Alarm, InspectorStatus, ModelStatus
 
 log = logging.getLogger(__name__)
 
 
 class Inspection:
-    def __init__(self, config: Config, model: Model | None, now_ns: Callable[[], int]) -> None:
-        self._config, self._model, self._now_ns = config, model, now_ns
-        self._pace = Pace.of(model) if model else None
-        self._streams, self._ledger = Streams(config.source.local), Ledger()
+    def __init__(self, loaded: Loaded, keeper: Keeper, now_ns: Callable[[], int]) -> None:
+        self.loaded, self._keeper, self._now_ns = loaded, keeper, now_ns
+        self._streams, self._ledger = Streams(loaded.config.source.local), Ledger()
         self.watch: Watch | None = None
         self.overhear: Callable[[Exposed], None] = lambda _: None
         """Is given the live stream's lines, after they have been inspected."""
@@ -46,6 +45,11 @@ class Inspection:
         except Dropped as dropped:
             self._dropped, self._last_dropped = self._dropped + 1, str(dropped)
 
+    def change(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        if self.watch:
+            self.watch.change(loaded)
+
     def wait(self) -> None:
         """For when no message has come."""
         if self.watch:
@@ -60,8 +64,11 @@ class Inspection:
         reports, self._reports = [*self._reports, self._report()], []
         return reports
 
+    def alarms(self) -> tuple[Alarm, ...]:
+        return self.watch.alarms() if self.watch else ()
+
     def status(self) -> InspectorStatus:
-        watch, model, ledger = self.watch, self._model, self._ledger
+        watch, model = self.watch, self.loaded.model
         calibration = watch.references.calibration if watch else None
         return InspectorStatus(
             stream=watch.stream.id if watch else None,
@@ -71,12 +78,8 @@ class Inspection:
             calibration=calibration.id if calibration else None,
             references=watch.references.status() if watch else (),
             light=watch.lookout.light if watch and watch.lookout else None,
-            alarms=watch.alarms() if watch else (),
-            lines_inspected=ledger.lines_inspected,
-            lines_lost=ledger.lines_lost,
-            accepted=ledger.accepted,
-            rejected=dict(ledger.rejected),
-            latencies=ledger.latencies,
+            revision=self.loaded.setup.revision,
+            evidence_skipped=self._keeper.skipped,
             bad_messages=self._bad,
             last_bad_message=self._last_bad,
             dropped_messages=self._dropped,
@@ -106,13 +109,11 @@ class Inspection:
             self._reports.append(self._report())
             self.watch = None
         if not self.watch:
-            self.watch = Watch(
-                stream, self._config, self._model, self._pace, self._ledger, self._now_ns
-            )
+            self.watch = Watch(stream, self.loaded, self._ledger, self._keeper, self._now_ns)
         return self.watch
 
     def _report(self) -> Report:
-        faults = [] if self._model else ["there is no model; set `model.path`"]
+        faults = [] if self.loaded.model else ["there is no model; set `model.path`"]
         number, now_ns = next(self._numbers), self._now_ns()
         if not (watch := self.watch):
             return Report(number=number, t_ns=now_ns, faults=(*faults, "no camera has said hello"))

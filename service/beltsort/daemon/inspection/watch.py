@@ -3,22 +3,23 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import groupby
 
 from beltsort.acquisition.references import References
 from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Stream
 from beltsort.arrays import Floats
-from beltsort.config import Config
+from beltsort.config import LineSettings
+from beltsort.daemon.inspection.keeper import Keeper
 from beltsort.daemon.inspection.ledger import Ledger
 from beltsort.daemon.inspection.light import alarms, guarded_finder
+from beltsort.daemon.inspection.loaded import Loaded
+from beltsort.daemon.inspection.shifts import Shift, Shifts
 from beltsort.daemon.inspection.timeline import Timeline
 from beltsort.ejection.report import Sighting, Stamp
-from beltsort.errors import CaptureError, ModelError, WireError
-from beltsort.model.pace import Pace
-from beltsort.model.session import Model
+from beltsort.errors import CaptureError, WireError
 from beltsort.pipeline.finder import Found
 from beltsort.pipeline.guarded import GuardedFinder
-from beltsort.pipeline.judge import Judge
 from beltsort.pipeline.kernel import Kernel
 from beltsort.pipeline.lookout import Lookout
 from beltsort.status import Alarm, ReferenceKind
@@ -35,22 +36,20 @@ class Watch:
     def __init__(
         self,
         stream: Stream,
-        config: Config,
-        model: Model | None,
-        pace: Pace | None,
+        loaded: Loaded,
         ledger: Ledger,
+        keeper: Keeper,
         now_ns: Callable[[], int],
     ) -> None:
         self.stream = stream
-        self._line, self._budget_ns = config.line, config.budget_s * 1e9
-        self._model, self._pace, self._ledger, self._now_ns = model, pace, ledger, now_ns
-        self.references = References.of(config, stream.camera, now_ns())
+        self._loaded, self._ledger, self._keeper, self._now_ns = loaded, ledger, keeper, now_ns
+        self.references = References.of(loaded.config, stream.camera, now_ns())
         self.paused: str | None = None
         """Why lines are not to be looked at for now."""
         self._timeline: Timeline | None = None
-        self._pipeline: tuple[GuardedFinder, Judge] | None = None
+        self._pipeline: tuple[GuardedFinder, Shifts] | None = None
         self._misfit: str | None = None
-        self._shedding = False
+        self._shedding, self._has_valves = False, loaded.config.valves is not None
         self._parked: Exposed | None = None
         self._recalibrate()
 
@@ -80,11 +79,18 @@ class Watch:
             return ["the camera is sending no lines"]
         if self.lookout and self.lookout.fault:
             return [self.lookout.fault]
-        load_per_s = self._line.load_per_s(self.stream.camera.line_rate_hz)
-        if self._pace and (slow := self._pace.too_slow(load_per_s, self._budget_ns / 1e9)):
+        if slow := self._loaded.too_slow(self.stream.camera):
             return [slow]
         known = not self._pipeline or self._pipeline[0].belt_known
         return [] if known else ["the belt's look has not been learned yet; it must show"]
+
+    def change(self, loaded: Loaded) -> None:
+        """Kernels that have begun keep their model and lot. If the finder must go, they are cut."""
+        before, self._loaded = self._loaded, loaded
+        if self._pipeline and loaded.finds_like(before) and not loaded.misfit(self.stream.camera):
+            self._pipeline[1].begin(self._timeline.next_line if self._timeline else 0, loaded)
+        else:
+            self._recalibrate()
 
     def offer_reference(self, kind: ReferenceKind, lines: Counts) -> None:
         """The sender's own."""
@@ -104,8 +110,7 @@ class Watch:
     def take_lines(self, exposed: Exposed) -> None:
         encoder, period_ns = self.stream.encoder, self.stream.camera.period_ns
         first = Stamp(exposed.first_line, exposed.t_ns, encoder.count(exposed.first_line))
-        if first.t_ns > self._now_ns() + AHEAD_NS:
-            raise WireError("`t_ns` lies in the future; send the monotonic clock, not the date")
+        self._require_past(first)
         timeline = self._timeline = self._timeline or Timeline(first, period_ns)
         timeline.period_ns = period_ns
         timeline.counts_per_line = encoder.counts_per_line if self._line.mm_per_count else None
@@ -122,15 +127,18 @@ class Watch:
             self._ledger.add_spans(timeline.advance(first.line, judged=True))
             self._parked = exposed
             return
-        finder, judge = self._pipeline
+        finder, shifts = self._pipeline
         for block in filter(None, (self._parked, exposed)):
-            self._settle(finder.push(block.first_line, block.lines), finder, judge)
+            self._settle(finder.push(block.first_line, block.lines), finder, shifts)
         self._parked = None
 
     def wait(self) -> None:
         """With no lines coming, open kernels are rejected while they can still be hit."""
-        overdue = self._age() > OVERLOAD and not self._awaiting_belt()
-        if self._pipeline and self._pipeline[0].belt_known and overdue:
+        overdue = (
+            self._age() > OVERLOAD if self._has_valves else self.stream.stalled(self._now_ns())
+        )
+        known = self._pipeline and self._pipeline[0].belt_known
+        if known and overdue and not self._awaiting_belt():
             self._break_off()
 
     def finish(self, exposures: int = 0) -> None:
@@ -139,6 +147,21 @@ class Watch:
         self._break_off()
         if timeline := self._timeline:
             self._ledger.add_spans(timeline.advance(max(timeline.next_line, exposures), False))
+
+    @property
+    def _line(self) -> LineSettings:
+        return self._loaded.config.line
+
+    @property
+    def _budget_ns(self) -> float:
+        return self._loaded.config.budget_s * 1e9
+
+    def _require_past(self, first: Stamp) -> None:
+        """One wild stamp would make belt unseen for as long as it lies ahead."""
+        ahead_ns = first.t_ns - self._now_ns()
+        leap_ns = first.t_ns - self._timeline.stamp(first.line).t_ns if self._timeline else 0
+        if ahead_ns > AHEAD_NS or min(ahead_ns, leap_ns) > BREAK_NS:
+            raise WireError("`t_ns` lies in the future; send the monotonic clock, not the date")
 
     def _awaiting_belt(self) -> bool:
         """Whether a lack of lines means no more than that the belt stands."""
@@ -151,7 +174,8 @@ class Watch:
             return "the sender's clock has not settled"
         if fault := self.stream.encoder.fault(self._line, self.stream.camera):
             return fault
-        return self.paused or self._misfit or self.references.fault(self._now_ns())
+        misfit = self._misfit or self._loaded.wrong_exposure(self.stream.camera)
+        return self.paused or misfit or self.references.fault(self._now_ns())
 
     def _age(self) -> float:
         """Of the newest line."""
@@ -159,30 +183,27 @@ class Watch:
 
     def _recalibrate(self) -> None:
         self.finish()
-        model, calibration, camera = self._model, self.references.calibration, self.stream.camera
-        if model and model.card.simulated and not camera.simulated:
-            self._misfit = (
-                f"model {model.id} knows only simulated kernels, and this stream is real; "
-                "train a model on your own product"
-            )
-        elif model and calibration:
-            finder = guarded_finder(self.references, model.card.finding, self._line, camera)
-            try:
-                self._pipeline = finder, Judge(model, calibration)
-            except ModelError as error:
-                self._misfit = str(error)
+        loaded, calibration, camera = self._loaded, self.references.calibration, self.stream.camera
+        self._misfit, self._pipeline = loaded.misfit(camera), None
+        if loaded.model and calibration and not self._misfit:
+            finder = guarded_finder(self.references, loaded.model, self._line, camera)
+            self._pipeline = finder, Shifts(calibration, loaded)
 
     def _break_off(self) -> None:
         if self._pipeline:
-            finder, judge = self._pipeline
-            self._settle(finder.finish(), finder, judge)
+            finder, shifts = self._pipeline
+            self._settle(finder.finish(), finder, shifts)
 
-    def _settle(self, found: Found, finder: GuardedFinder, judge: Judge) -> None:
+    def _settle(self, found: Found, finder: GuardedFinder, shifts: Shifts) -> None:
         """Verdicts first: belt counts as judged only once its rejects are on their way."""
         if not (timeline := self._timeline):
             return
-        for kernel, verdict in zip(found.kernels, self._rule(found.kernels, judge), strict=True):
-            self._ledger.add_sighting(self._sight(kernel, verdict, timeline))
+        for shift, group in groupby(found.kernels, shifts.of):
+            kernels = list(group)
+            for kernel, verdict in zip(kernels, self._rule(kernels, shift), strict=True):
+                sighting = self._sight(kernel, verdict, shift.lot, timeline)
+                self._ledger.add_sighting(sighting)
+                self._keeper.offer(kernel, sighting.verdict, shifts.calibration)
         if finder.first_line is None:
             return
         self._ledger.add_spans(timeline.advance(finder.first_line, judged=False))
@@ -190,23 +211,28 @@ class Watch:
             self._ledger.add_spans(timeline.advance(unseen.start, judged=True))
             self._ledger.add_spans(timeline.advance(unseen.stop, judged=False))
         self._ledger.add_spans(timeline.advance(finder.judged_line, judged=True))
+        shifts.forget_before(finder.judged_line)
 
-    def _rule(self, kernels: list[Kernel], judge: Judge) -> Iterator[Verdict]:
+    def _rule(self, kernels: list[Kernel], shift: Shift) -> Iterator[Verdict]:
         """Runs the model on as many at once as can be done before their lines go stale."""
-        while kernels and self._pace:
+        judge = shift.judge
+        while kernels:
             age = self._age()
             seconds_left = (STALE - age) * self._budget_ns / 1e9 if age <= OVERLOAD else 0
-            if count := self._pace.batch(len(kernels), seconds_left):
+            if count := shift.pace.batch(len(kernels), seconds_left):
                 yield from judge.judge_all(kernels[:count])
             else:
                 yield judge.refuse(kernels[0], kernels[0].flaw or Reason.OVERLOAD)
             kernels = kernels[count or 1 :]
 
-    def _sight(self, kernel: Kernel, verdict: Verdict, timeline: Timeline) -> Sighting:
+    def _sight(
+        self, kernel: Kernel, verdict: Verdict, lot: str | None, timeline: Timeline
+    ) -> Sighting:
         latency_ms = (self._now_ns() - timeline.stamp(kernel.closed_line).t_ns) / 1e6
         verdict = replace(
             verdict,
             time=datetime.now(UTC),
+            lot=lot,
             stream=self.stream.id,
             latency_ms=round(max(latency_ms, 0), 3),
         )

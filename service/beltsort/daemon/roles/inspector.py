@@ -5,12 +5,15 @@ import time
 from beltsort.acquisition.receiver import Receiver
 from beltsort.daemon.errands import Errands
 from beltsort.daemon.inspection.inspection import Inspection
+from beltsort.daemon.inspection.keeper import Keeper
+from beltsort.daemon.inspection.loaded import Loaded
 from beltsort.daemon.process import Process
 from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role
-from beltsort.errors import ModelError
-from beltsort.model.session import Model
+from beltsort.daemon.swaps import Swaps
 from beltsort.pipeline import finder, lookout
+from beltsort.recipe import Setup
+from beltsort.records.setup import stored_setup
 
 REPORT_MS = 10
 """Reports go this often, or sooner if the nozzles are very near."""
@@ -18,15 +21,13 @@ REPORT_MS = 10
 
 def run(process: Process) -> None:
     config = process.config
-    model = Model(config.model.path, config.model.provider) if config.model.path else None
-    if model and model.card.input_units != "reflectance":
-        raise ModelError(
-            f"{config.model.path} was not trained on reflectance, which is what a line gives it; "
-            "train it on captures, or on a table of reflectance"
-        )
+    loaded = Loaded.of(stored_setup(config), config)
     finder.warm_up()
     lookout.warm_up()
-    inspection = Inspection(config, model, time.monotonic_ns)
+    keeper = Keeper(config.records, process.run_dir.intake)
+    inspection = Inspection(loaded, keeper, time.monotonic_ns)
+    swaps = Swaps(process, inspection)
+    process.alarms = inspection.alarms
     errands = Errands(process, inspection)
     receiver = Receiver(process.post.context, process.run_dir.lines_endpoint, config.source.keys)
     report_ms = max(1, min(REPORT_MS, int(config.budget_s * 1000 / 25)))
@@ -39,16 +40,25 @@ def run(process: Process) -> None:
         if time.monotonic_ns() >= report_due_ns:
             report_due_ns = time.monotonic_ns() + report_ms * 1_000_000
             _report(process, inspection)
+        keeper.step()
+        swaps.step()
         if process.beat(inspection.status):
             for command in process.commands():
-                if isinstance(command, Question):
-                    errands.begin(command)
+                match command:
+                    case Setup():
+                        swaps.take(command)
+                    case Question(request=Setup() as setup):
+                        swaps.prepare(setup, command)
+                    case Question():
+                        errands.begin(command)
             errands.step()
     until_s = time.monotonic() + 1
     while time.monotonic() < until_s and (arrival := receiver.receive(report_ms)):
         inspection.take(arrival)
     inspection.finish()
     _report(process, inspection)
+    while keeper.step():
+        pass
     process.beat(inspection.status, at_once=True)
 
 

@@ -12,6 +12,7 @@ from beltsort.api.access import DOCS_FILES, Guard
 from beltsort.api.calibration import calibration_routes
 from beltsort.api.challenges import challenge_routes
 from beltsort.api.changeover import Changeover
+from beltsort.api.evidence import kernel_routes, recheck_routes
 from beltsort.api.exports import export_routes
 from beltsort.api.jobs import Jobs
 from beltsort.api.line import Line
@@ -26,6 +27,7 @@ from beltsort.api.stream import stream_routes
 from beltsort.api.token import load_token
 from beltsort.api.tokens import token_routes
 from beltsort.api.upload import upload_routes
+from beltsort.api.valves import valve_routes
 from beltsort.config import Config
 from beltsort.records.reader import Reader
 from beltsort.records.store import Store
@@ -48,6 +50,7 @@ def create_app(
     v1 = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
     v1.include_router(state_routes(line))
     v1.include_router(calibration_routes(line))
+    v1.include_router(valve_routes(line))
     v1.include_router(stream_routes(reader))  # first, or `stream` would be taken for an id
     v1.include_router(page_routes(reader))
     v1.include_router(lot_routes(changeover))
@@ -58,6 +61,8 @@ def create_app(
     v1.include_router(product_routes(changeover, config))
     v1.include_router(model_routes(changeover, jobs))
     v1.include_router(threshold_routes(changeover))
+    v1.include_router(kernel_routes(store, state_dir))
+    v1.include_router(recheck_routes(changeover, jobs, state_dir))
     v1.include_router(token_routes(people))
     v1.include_router(upload_routes(changeover, jobs))
     app.include_router(v1)

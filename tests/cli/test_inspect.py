@@ -87,6 +87,7 @@ def test_bad_input_exits_2_with_its_cause_and_no_results(capture, tmp_path):
     for arguments, cause in [
         ([tmp_path / "nothing"], "nothing"),
         ([capture, "--model", other_camera], "do not cover"),
+        ([capture, "--overlay", capture.with_suffix(".raw")], "end its name in .png"),
     ]:
         result = inspect(*arguments, "--format", "csv")
         assert (result.returncode, result.stdout) == (2, "")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import binary_fill_holes
 
 from beltsort.pipeline.finder import STEP_LINES
 from beltsort.verdict import Reason
@@ -242,4 +243,67 @@ def test_blocks_make_no_difference_and_no_pixel_is_handed_out_twice(seed, block,
     covered = scene.reflectance[..., 0] > 0.1
     assert owners.max() == 1
     assert owners[covered].mean() > 0.99
-    assert not owners[~covered].any()
+    assert not owners[~binary_fill_holes(covered)].any()
+
+
+def test_a_seam_among_the_first_lines_does_not_dull_the_eye():
+    scene = Painting(lines=300, belt=0.3)
+    scene.reflectance[20:30] *= 2
+    scene.oval(200, 40)
+    assert centres(scene.kernels()) == [(200, 40)]
+
+
+def test_a_grey_stone_on_a_seam_is_found():
+    scene = Painting()
+    scene.reflectance[95:106] /= 2
+    scene.oval(100, 40, (4, 4), 0.25)
+    assert centres(scene.kernels()) == [(100, 40)]
+
+
+def test_black_lines_are_unseen_and_the_kernel_they_cut_is_incomplete():
+    scene = Painting()
+    scene.oval(100, 40)
+    scene.reflectance[99:101] = 0
+    found = scene.finder().push(0, scene.raw())
+    assert found.unseen == [range(99, 100), range(100, 101)]
+    assert [kernel.flaw for kernel in found.kernels] == [Reason.INCOMPLETE] * 2
+
+
+def test_a_kernel_half_under_a_rail_is_incomplete():
+    scene = Painting(lines=400)
+    scene.oval(100, 10)
+    scene.reflectance[:, :10] = 0.7
+    assert [kernel.flaw for kernel in scene.kernels()] == [Reason.INCOMPLETE]
+
+
+def test_uniform_kernels_that_cover_most_of_the_belt_are_not_taken_for_it():
+    scene = Painting(lines=288)
+    ovals = [(line, sample) for line in range(12, 288, 24) for sample in range(12, 96, 24)]
+    for centre in ovals:
+        scene.oval(*centre, (10.6, 10.6))
+    assert centres(scene.kernels()) == ovals
+
+
+def test_a_packed_bed_with_a_smooth_outline_is_split():
+    scene = Painting(lines=240, samples=160)
+    ovals = [(line, sample) for line in range(80, 212, 12) for sample in range(14, 146, 12)]
+    for centre in ovals:
+        scene.oval(*centre, (6, 6))
+    assert len(scene.kernels()) == len(ovals)
+
+
+def test_a_spot_that_looks_like_belt_belongs_to_its_kernel():
+    scene = Painting()
+    inside = scene.oval(90, 40, (16, 12))
+    scene.oval(92, 41, (3, 3), 0.1)
+    (found,) = scene.kernels()
+    assert found.place.area_px == inside.sum()
+
+
+def test_a_rough_belt_is_still_belt():
+    scene = Painting(lines=400, belt=0.2)
+    scene.reflectance *= (
+        np.random.default_rng(0).lognormal(0, 0.15, (200, 48, 1)).repeat(2, 0).repeat(2, 1)
+    )
+    scene.oval(300, 40)
+    assert centres(scene.kernels()) == [(300, 40)]

@@ -12,7 +12,7 @@ from beltsort.pipeline.decide import decide
 from beltsort.pipeline.judge import Judge
 from beltsort.pipeline.offline import judge_capture, judge_cube
 from tests.model.graphs import CARD, write_model
-from tests.pipeline.scenes import KERNEL, WAVELENGTHS_NM, Painting
+from tests.pipeline.scenes import KERNEL, WAVELENGTHS_NM, Painting, centres
 
 BAD = KERNEL[::-1]
 
@@ -99,4 +99,22 @@ def test_a_line_of_missing_values_is_a_gap(tmp_path, caplog):
     )
     verdicts = judge_capture(open_capture(tmp_path), Model(write_model(tmp_path / "model")))
     assert [verdict.reason for verdict in verdicts] == ["incomplete", "incomplete"]
-    assert "lines 90-90 hold no data" in caplog.text
+    assert "1 of its lines are black or hold no data, from line 90 on" in caplog.text
+
+
+def test_a_kernel_mostly_in_dead_columns_is_incomplete(tmp_path):
+    scene = Painting()
+    scene.oval(90, 40, (12, 8))
+    scene.white[:, 37:44] = scene.dark[:, 37:44]
+    assert rulings(scene, tmp_path) == [("reject", "incomplete", None)]
+
+
+def test_what_the_model_takes_for_product_is_not_learned_as_belt(tmp_path):
+    scene = Painting(lines=400)
+    scene.reflectance[:] = np.linspace(0.08, 0.1, 16)
+    scene.reflectance[:256] = KERNEL
+    scene.oval(350, 40)
+    model = Model(write_model(tmp_path, thresholds={"novelty": 1e9}))
+    found = Judge(model, scene.calibration()).finder(max_lines=256).push(0, scene.raw())
+    assert found.unseen == [range(256)]
+    assert centres(found.kernels) == [(350, 40)]

@@ -62,6 +62,8 @@ def inspect(
 
     from beltsort.pipeline.overlay import Overlay
 
+    if overlay and overlay.suffix.lower() != ".png":
+        raise BeltsortError(f"{overlay}: the overlay is a PNG picture; end its name in .png")
     if sheet:
         _check_sheet(sheet, overlay)
     capture = open_capture(path, white, dark)

@@ -77,15 +77,18 @@ def _join(
     border_to = np.empty(len(moments), np.int64)
     for basin in range(len(piece)):
         piece[basin] = basin
+    gains, kept = np.empty(len(costs)), 0
     while True:
         best, best_gain = -1, 0.0
         for border in range(len(costs)):
             a, b = first[border], second[border]
-            if a != b:
+            if a == b:
+                continue
+            if kept in (0, a, b):
                 apart = _misfit(moments, a, 0) + _misfit(moments, b, 0) + piece_cost + costs[border]
-                gain = apart - _misfit(moments, a, b)
-                if gain > best_gain:
-                    best, best_gain = border, gain
+                gains[border] = apart - _misfit(moments, a, b)
+            if gains[border] > best_gain:
+                best, best_gain = border, gains[border]
         if best < 0:
             return piece
         kept, gone = first[best], second[best]

@@ -1,5 +1,6 @@
 """Finds the kernels in a stream of lines. How the lines are cut into blocks makes no difference."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from beltsort.model.card import Finding, Sampling
 from beltsort.pipeline.belt import Belt
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.clusters import Cluster, Tracker
-from beltsort.pipeline.kernel import Block, Kernel
+from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.pipeline.probe import Probe, mask_wavelengths
 from beltsort.pipeline.sampler import Sampler
 from beltsort.pipeline.survey import SURVEY_LINES, survey
@@ -24,11 +25,19 @@ MAX_OPEN_VALUES = 150_000_000
 class Found(NamedTuple):
     kernels: list[Kernel]
     unseen: list[range]
-    """Lines that never came, or that passed while the belt's look could not be learned."""
+    """Lines that never came, showed nothing, or passed while the belt could not be learned."""
 
 
 class Finder:
-    def __init__(self, calibration: Calibration, finding: Finding, max_lines: int) -> None:
+    def __init__(
+        self,
+        calibration: Calibration,
+        finding: Finding,
+        max_lines: int,
+        is_product: Callable[[Kernel], bool] = lambda _: False,
+    ) -> None:
+        """`is_product` is shown what seems to be belt, and may forbid that it be learned."""
+        self._is_product = is_product
         self.wavelengths_nm = finding.wavelengths_nm or mask_wavelengths(calibration.wavelengths_nm)
         self._probe = Probe(calibration, self.wavelengths_nm)
         max_lines = max(1, min(max_lines, MAX_OPEN_VALUES // calibration.dark.size))
@@ -89,10 +98,11 @@ class Finder:
 
     def _survey(self, found: Found, last_try: bool) -> None:
         held = self._held
-        self._belt = survey(np.concatenate([self._probe(b.lines) for b in held]), last_try)
-        if self._belt:
+        belt = survey(np.concatenate([self._probe(block.lines) for block in held]), last_try)
+        if belt and not self._shows_product(belt, _middle_line(held)):
+            self._belt = belt
             for block in held:
-                self._inspect(self._belt, block, found)
+                self._inspect(belt, block, found)
         elif last_try:
             found.unseen.append(range(self.judged_line, held[-1].stop_line))
             self._next_line = held[-1].stop_line
@@ -100,13 +110,22 @@ class Finder:
             return
         self._held, self._held_lines = [], 0
 
+    def _shows_product(self, belt: Belt, block: Block) -> bool:
+        """Kernels packed tightly enough look like a belt with small gaps lying on it."""
+        bare = belt.matches(self._probe(block.lines))
+        if not bare.any():
+            return False
+        place, mask = locate(bare, block.first_line, 0)
+        return self._is_product(Kernel(place, mask, (block,), None, place.last_line))
+
     def _inspect(self, belt: Belt, block: Block, found: Found) -> None:
         if block.first_line > self._next_line:
             self._break_off(found)
             found.unseen.append(range(self._next_line, block.first_line))
             self._window.mark_unseen(block.first_line - 1)
         looks = self._probe(block.lines)
-        contrast = belt.contrast(looks)
+        contrast, blind = belt.scan(looks)
+        found.unseen.extend(range(block.first_line + n, block.first_line + n + 1) for n in blind)
         self._window.add(block, contrast, looks)
         self._next_line = block.stop_line
         if closed := self._tracker.advance(block.first_line, contrast):
@@ -121,6 +140,15 @@ class Finder:
     def _hand_out(self, clusters: list[Cluster], found: Found) -> None:
         for cluster in clusters:
             found.kernels.extend(self._window.take(cluster))
+
+
+def _middle_line(blocks: list[Block]) -> Block:
+    lines = [
+        Block(block.first_line + offset, block.lines[offset : offset + 1])
+        for block in blocks
+        for offset in range(len(block.lines))
+    ]
+    return lines[len(lines) // 2]
 
 
 def warm_up() -> None:

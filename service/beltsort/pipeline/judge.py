@@ -11,6 +11,7 @@ from beltsort.model.batches import Pair
 from beltsort.model.session import Model
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.decide import Ruling, decide
+from beltsort.pipeline.finder import Finder
 from beltsort.pipeline.kernel import Kernel
 from beltsort.pipeline.sampler import Sample, Sampler
 from beltsort.pipeline.wavelengths import Resampler
@@ -27,7 +28,7 @@ class Judge:
         require_reflectance(model)
         require_coverage(model, calibration.wavelengths_nm)
         self._model = model
-        self._calibration_id = calibration.id
+        self._calibration = calibration
         self._sampler = Sampler(calibration, card.wavelengths_nm, card.sampling)
 
     def judge(self, kernel: Kernel) -> Verdict:
@@ -45,9 +46,23 @@ class Judge:
             for kernel, sample in zip(kernels, samples, strict=True)
         ]
 
+    def finder(self, max_lines: int) -> Finder:
+        """One that finds kernels as in the model's training, and takes no product for belt."""
+        return Finder(
+            self._calibration, self._model.card.finding, max_lines, self._accepts_on_average
+        )
+
     def refuse(self, kernel: Kernel, reason: Reason) -> Verdict:
         """Rejects without asking the model."""
         return self._verdict(kernel, Ruling(Decision.REJECT, reason))
+
+    def _accepts_on_average(self, kernel: Kernel) -> bool:
+        """Whether a model that knows what is foreign accepts the mean of these pixels."""
+        sample = self._sampler.sample(kernel)
+        if self._model.card.thresholds.novelty is None or not sample.mask.any():
+            return False
+        mean = np.tensordot(sample.mask / sample.mask.sum(), sample.cube)[None, None]
+        return rule(self._model, mean, np.ones((1, 1), np.float32)).decision is Decision.ACCEPT
 
     def _sample(self, kernel: Kernel) -> Sample | Reason:
         sample = self._sampler.sample(kernel)
@@ -66,7 +81,7 @@ class Judge:
         return ruling
 
     def _verdict(self, kernel: Kernel, ruling: Ruling) -> Verdict:
-        return make_verdict(kernel.place, ruling, self._model.id, self._calibration_id)
+        return make_verdict(kernel.place, ruling, self._model.id, self._calibration.id)
 
 
 def require_reflectance(model: Model) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from beltsort.errors import CaptureError
 from beltsort.model.card import Finding
 from beltsort.model.session import Model
 from beltsort.pipeline.calibration import Calibration
-from beltsort.pipeline.finder import STEP_LINES, Finder, Found
+from beltsort.pipeline.finder import STEP_LINES, Finder
 from beltsort.pipeline.judge import Judge, make_verdict, rule
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.pipeline.wavelengths import Resampler
@@ -26,7 +26,7 @@ MAX_LINES = 256
 def find_kernels(
     capture: Capture, finding: Finding | None = None, max_lines: int = MAX_LINES
 ) -> Iterator[Kernel]:
-    return _find(capture, Calibration.of(capture), finding or Finding(), max_lines)
+    return _find(capture, Finder(Calibration.of(capture), finding or Finding(), max_lines))
 
 
 def inspect_capture(
@@ -35,9 +35,8 @@ def inspect_capture(
     """Each kernel, in the order in which the line would decide, with its verdict if any."""
     if model is None:
         return ((kernel, None) for kernel in find_kernels(capture, max_lines=max_lines))
-    calibration = Calibration.of(capture)
-    judge = Judge(model, calibration)
-    kernels = _find(capture, calibration, model.card.finding, max_lines)
+    judge = Judge(model, Calibration.of(capture))
+    kernels = _find(capture, judge.finder(max_lines))
     return ((kernel, judge.judge(kernel)) for kernel in kernels)
 
 
@@ -71,28 +70,19 @@ def judge_table(table: Spectra, model: Model) -> Iterator[Verdict]:
         line += len(mask)
 
 
-def _find(
-    capture: Capture, calibration: Calibration, finding: Finding, max_lines: int
-) -> Iterator[Kernel]:
-    finder = Finder(calibration, finding, max_lines)
-    for found in _feed(finder, capture):
-        for lines in found.unseen:
-            where = f"lines {lines.start}-{lines.stop - 1}"
-            if not finder.belt_known:
-                raise CaptureError(
-                    f"{capture.path}: no background shows in {where}, so no kernel can be told "
-                    "from it; spread the kernels out on a plain background"
-                )
-            logging.getLogger(__name__).warning("%s: %s hold no data", capture.path, where)
+def _find(capture: Capture, finder: Finder) -> Iterator[Kernel]:
+    blocks = zip(count(0, STEP_LINES), capture.blocks(STEP_LINES))
+    blind: list[range] = []
+    for block in chain(blocks, [None]):
+        found = finder.push(*block) if block else finder.finish()
+        if found.unseen and not finder.belt_known:
+            lines = found.unseen[0]
+            raise CaptureError(
+                f"{capture.path}: no background shows in lines {lines.start}-{lines.stop - 1}, so "
+                "no kernel can be told from it; spread the kernels out on a plain background"
+            )
+        blind += found.unseen
         yield from found.kernels
-
-
-def _feed(finder: Finder, capture: Capture) -> Iterator[Found]:
-    """A line that holds only missing values is left out, which makes it a gap."""
-    for first_line, lines in zip(count(0, STEP_LINES), capture.blocks(STEP_LINES)):
-        missing = np.asarray(np.isinf(lines[:, lines.shape[1] // 2]).all(axis=1))
-        missing[missing] = np.isinf(lines[missing]).all(axis=(1, 2))
-        edges = np.flatnonzero(np.diff(missing, prepend=True, append=True)).tolist()
-        for start, stop in zip(edges[::2], edges[1::2], strict=True):
-            yield finder.push(first_line + start, lines[start:stop])
-    yield finder.finish()
+    if blind:
+        message = "%s: %d of its lines are black or hold no data, from line %d on"
+        logging.getLogger(__name__).warning(message, capture.path, len(blind), blind[0].start)

@@ -16,6 +16,8 @@ from beltsort.pipeline.wavelengths import Resampler, runs
 
 MAX_GLINT = 0.05
 """Saturated pixels are left out. With more than this share of them, the kernel was not seen."""
+LEAST_LIVE = 0.6
+"""With less of it than this in live columns, none of a kernel counts, and it is incomplete."""
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -45,7 +47,9 @@ class Sampler:
 
     def sample(self, kernel: Kernel) -> Sample:
         place, calibration = kernel.place, self._calibration
-        pixels = _inside(kernel.mask) & self._live[place.first_sample : place.last_sample + 1]
+        inside = _inside(kernel.mask)
+        pixels = inside & self._live[place.first_sample : place.last_sample + 1]
+        pixels &= np.count_nonzero(pixels) >= LEAST_LIVE * np.count_nonzero(inside)
         sums, glints = self._add_up(kernel, pixels)
         glint_px = np.count_nonzero(glints)
         saturated = glint_px > MAX_GLINT * np.count_nonzero(pixels)

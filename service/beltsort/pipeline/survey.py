@@ -1,14 +1,11 @@
-"""Learns the belt's look from the first lines, though product may cover much of them.
-
-Kernels vary with their shading and with each other. The belt does not, and it shows all over
-the view: so it is the look that the most pixels share closely, over the widest stretch.
-"""
+"""Learns the belt's look from the first lines, though product may cover much of them."""
 
 import cv2
 import numpy as np
 
 from beltsort.arrays import Floats, Mask
-from beltsort.pipeline.belt import BRIGHTEST, DARKEST, Belt
+from beltsort.pipeline.background import background, rms
+from beltsort.pipeline.belt import UNSEEN, Belt
 
 SURVEY_LINES = (64, 128, 256)
 """When to try. Only the last try settles for a belt that is mostly hidden."""
@@ -18,53 +15,50 @@ FEWEST_LINES = 4
 """A column bare on fewer lines than this borrows its look from its neighbours."""
 NOISE_MARGIN = 3.5
 LEAST_TOLERANCE, RELATIVE_TOLERANCE = 0.003, 0.035
+LEEWAY = (1.3, 2.0)
+"""From a plain belt's to that of the roughest."""
 
 
 def survey(looks: Floats, last_try: bool) -> Belt | None:
     """The belt in (lines, channels, samples), or None if it cannot be told yet."""
-    bare = _commonest_look(looks)
+    bare = background(looks)
     for _ in range(3):  # Each round reaches further into unevenly lit columns.
         if bare.mean() < LEAST_BARE / 4:
             return None
-        belt = _fit(looks, bare)
-        bare = belt.contrast(looks, follow=0) == 0
+        bare = _fit(looks, bare).matches(looks)
     hidden = bare.sum(axis=0) == 0
-    if not last_try and (hidden.any() or bare.mean() < 0.4):
+    shows_all_over = not hidden.any() and (bare.mean(axis=1) > 0.1).all() and bare.mean() > 0.4
+    if bare.mean() < LEAST_BARE or not (shows_all_over or last_try):
         return None
-    if bare.mean() < LEAST_BARE:
-        return None
-    return _fit(looks, _clear_of_edges(bare) | _surroundings(looks, hidden))
-
-
-def _commonest_look(looks: Floats) -> Mask:
-    """(lines, samples): the pixels close to the best of some evenly drawn candidates."""
-    pixels = looks.transpose(0, 2, 1)
-    grid = pixels[:: -(-len(pixels) // 48), :: -(-pixels.shape[1] // 96)]
-    flat = grid.reshape(-1, grid.shape[2])
-    candidates = flat[np.linspace(0, len(flat) - 1, 97).astype(int)]
-    # Neighbouring lines of one surface differ by noise alone.
-    noise = float(np.median(_rms(np.diff(looks[:, :, ::4], axis=0, append=looks[:1, :, ::4]), 1)))
-    reach = 0.01 + 0.06 * _rms(candidates, 1) + noise
-    near = _rms(grid - candidates[:, None, None], 3) < reach[:, None, None]
-    spread = near.any(axis=1).mean(axis=1) * near.any(axis=2).mean(axis=1)
-    best = np.argmax(spread * np.sqrt(near.mean(axis=(1, 2))))
-    found: Mask = _rms(pixels - np.median(grid[near[best]], axis=0), 2) < reach[best]
-    return found
+    rails = _rails(looks, hidden)
+    belt = _fit(looks, _clear_of_edges(bare) | rails)
+    belt.bare[_smooth(rails) > 0.01] = UNSEEN  # Its blurred edge too.
+    return belt
 
 
 def _fit(looks: Floats, bare: Mask) -> Belt:
-    """Each column's mean over its bare pixels, and their noise."""
+    """Each column's mean over its bare pixels, and how they scatter in brightness and colour."""
     count = bare.sum(axis=0)
     known = np.flatnonzero(count >= min(FEWEST_LINES, count.max()))
     columns = np.arange(len(count))
     means = np.einsum("lcs,ls->cs", looks, bare)[:, known] / count[known]
     look = np.array([np.interp(columns, known, mean) for mean in means], np.float32)
     scale = np.einsum("lcs,cs->ls", looks, look) / (np.square(look).sum(axis=0) + 1e-12)
-    off_colour = _rms(looks - scale.clip(DARKEST, BRIGHTEST)[:, None] * look, 1)
+    leeway = _leeway(looks, look, scale, bare)
+    off_colour = rms(looks - scale.clip(1 / leeway, leeway)[:, None] * look, 1)
     noise = np.sqrt(_smooth((off_colour**2 * bare).sum(axis=0)) / (_smooth(count) + 1e-9))
     noise = np.interp(columns, known, noise[known])
-    least = np.maximum(LEAST_TOLERANCE, RELATIVE_TOLERANCE * _rms(look, 0))
-    return Belt(look, np.maximum(NOISE_MARGIN * noise, least).astype(np.float32))
+    least = np.maximum(LEAST_TOLERANCE, RELATIVE_TOLERANCE * rms(look, 0))
+    tolerance = np.maximum(NOISE_MARGIN * noise, least).astype(np.float32)
+    return Belt(look, tolerance, leeway, bare=np.zeros_like(tolerance))
+
+
+def _leeway(looks: Floats, look: Floats, scale: Floats, bare: Mask) -> float:
+    """Texture changes brightness alone. Noise changes colour as much, and is left to tolerance."""
+    scatter = 1.48 * np.median(np.abs(scale[bare] - 1))
+    noise = np.median((rms(looks - scale[:, None] * look, 1) / (rms(look, 0) + 1e-6))[bare])
+    texture = np.sqrt(max(scatter**2 - noise**2, 0))
+    return float(np.clip(np.exp(5 * texture), *LEEWAY))
 
 
 def _clear_of_edges(bare: Mask) -> Mask:
@@ -73,9 +67,9 @@ def _clear_of_edges(bare: Mask) -> Mask:
     return np.where(inner.sum(axis=0) >= FEWEST_LINES, inner, bare)
 
 
-def _surroundings(looks: Floats, hidden: Mask) -> Mask:
-    """(samples,): unchanging columns at either side where the belt never shows, such as a rail."""
-    unchanging = _rms(looks.std(axis=0), 0) < 0.01 + 0.05 * _rms(looks.mean(axis=0), 0)
+def _rails(looks: Floats, hidden: Mask) -> Mask:
+    """(samples,): unchanging columns at either side where the belt never shows."""
+    unchanging = rms(looks.std(axis=0), 0) < 0.01 + 0.05 * rms(looks.mean(axis=0), 0)
     fixed = hidden & unchanging & (len(looks) >= SURVEY_LINES[0])
     sides: Mask = np.logical_and.accumulate(fixed) | np.logical_and.accumulate(fixed[::-1])[::-1]
     return sides
@@ -83,8 +77,3 @@ def _surroundings(looks: Floats, hidden: Mask) -> Mask:
 
 def _smooth(by_sample: np.ndarray) -> np.ndarray:
     return cv2.blur(by_sample.astype(np.float64), (1, 15)).ravel()
-
-
-def _rms(values: np.ndarray, axis: int) -> np.ndarray:
-    rms: np.ndarray = np.sqrt(np.square(values).mean(axis=axis))
-    return rms

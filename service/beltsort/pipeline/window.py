@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from beltsort.arrays import Floats, Mask
+from beltsort.pipeline.belt import UNSEEN
 from beltsort.pipeline.clusters import Cluster
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.pipeline.split import split
@@ -15,8 +16,8 @@ MARGIN = 2
 """A cluster is cut out with this many pixels around it."""
 DUST = 2.5
 """A cluster whose contrast adds up to less is both tiny and faint: a speck on the belt."""
-# Besides its contrast, a pixel in the window may hold one of these marks.
-UNSEEN, TAKEN = -1.0, -2.0
+TAKEN = -2.0
+"""In place of a contrast, where a kernel has been cut out already."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -63,9 +64,9 @@ class Window:
             if block.stop_line > cluster.first_line and block.first_line <= cluster.last_line
         )
         kernels = []
-        for piece in split(mask, own_contrast, self._brightness[box]):
-            place, cropped = locate(piece, top, left)
-            flaw = _flaw(piece, contrast)
+        for within, piece in split(mask, own_contrast, self._brightness[box]):
+            place, cropped = locate(piece, top + within[0].start, left + within[1].start)
+            flaw = _flaw(piece, contrast[within])
             kernels.append(Kernel(place, cropped, blocks, flaw, cluster.last_line))
         return kernels
 

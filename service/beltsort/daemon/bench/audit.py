@@ -72,7 +72,7 @@ def _at_leisure(config: Config) -> Iterator[Verdict]:
     """The same lines through the pipeline alone, in other blocks and with no clock."""
     from beltsort.model.session import Model
     from beltsort.pipeline.calibration import Calibration
-    from beltsort.pipeline.finder import STEP_LINES, Finder
+    from beltsort.pipeline.finder import STEP_LINES
     from beltsort.pipeline.judge import Judge
     from beltsort.simulator.camera import SimulatedCamera
     from beltsort.simulator.source import Simulator, scene_of
@@ -82,11 +82,11 @@ def _at_leisure(config: Config) -> Iterator[Verdict]:
     assert settings.lines
     assert config.model.path
     source, model = Simulator(settings), Model(config.model.path)
-    dark, white = (lines[0].astype("float32") for lines in source.references())
+    dark, white = (lines[0].astype("float32") for lines in source.references() or ())
     calibration = Calibration(dark, white, source.camera.wavelengths_nm, source.camera.full_scale)
     max_lines = config.line.max_object_mm / config.line.belt_speed_mm_s * source.camera.line_rate_hz
-    finder = Finder(calibration, model.card.finding, round(max_lines))
     camera, judge = SimulatedCamera(scene_of(settings)), Judge(model, calibration)
+    finder = judge.finder(round(max_lines))
     for line in range(0, settings.lines, STEP_LINES):
         found = finder.push(line, camera.lines(line, min(STEP_LINES, settings.lines - line)))
         yield from judge.judge_all(found.kernels)

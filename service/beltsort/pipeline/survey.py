@@ -32,7 +32,7 @@ def survey(looks: Floats, last_try: bool) -> Belt | None:
         return None
     rails = _rails(looks, hidden)
     belt = _fit(looks, _clear_of_edges(bare) | rails)
-    belt.bare[_smooth(rails) > 0.01] = UNSEEN  # Its blurred edge too.
+    belt.bare[_smooth(rails, 9) > 0.01] = UNSEEN  # Its blurred edge too.
     return belt
 
 
@@ -75,5 +75,5 @@ def _rails(looks: Floats, hidden: Mask) -> Mask:
     return sides
 
 
-def _smooth(by_sample: np.ndarray) -> np.ndarray:
-    return cv2.blur(by_sample.astype(np.float64), (1, 15)).ravel()
+def _smooth(by_sample: np.ndarray, samples: int = 15) -> np.ndarray:
+    return cv2.blur(by_sample.astype(np.float64)[None], (samples, 1)).ravel()

@@ -1,3 +1,6 @@
+import json
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -203,7 +206,9 @@ def test_touching_kernels_are_split(belt, ovals):
     scene = Painting(belt=belt)
     for centre in ovals:
         scene.oval(*centre)
-    found = np.array(centres(scene.kernels()))
+    kernels = scene.kernels()
+    json.dumps([asdict(kernel.place) for kernel in kernels])  # NumPy's integers would not go.
+    found = np.array(centres(kernels))
     assert len(found) == len(ovals)
     assert np.abs(found[:, None] - ovals).sum(axis=2).min(axis=0).max() <= 2
 

@@ -101,6 +101,7 @@ class Finder:
         belt = survey(np.concatenate([self._probe(block.lines) for block in held]), last_try)
         if belt and not self._shows_product(belt, _middle_line(held)):
             self._belt = belt
+            self._window.mark_rails(belt.bare < 0)
             for block in held:
                 self._inspect(belt, block, found)
         elif last_try:

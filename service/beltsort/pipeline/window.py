@@ -29,6 +29,10 @@ class Window:
         self._contrast = np.full((self._length, samples + 2 * MARGIN), UNSEEN, np.float32)
         self._brightness = np.zeros_like(self._contrast)
         self._blocks: deque[Block] = deque()
+        self._rails = np.zeros(self._contrast.shape[1], np.bool_)
+
+    def mark_rails(self, samples: Mask) -> None:
+        self._rails[MARGIN:-MARGIN] = samples
 
     def add(self, block: Block, contrast: Floats, looks: Floats) -> None:
         rows = self._rows(block.first_line, block.stop_line)
@@ -63,9 +67,10 @@ class Window:
             for block in self._blocks
             if block.stop_line > cluster.first_line and block.first_line <= cluster.last_line
         )
+        contrast[:, self._rails[box[1]]] = UNSEEN
         kernels = []
         for within, piece in split(mask, own_contrast, self._brightness[box]):
-            place, cropped = locate(piece, top + within[0].start, left + within[1].start)
+            place, cropped = locate(piece, top + int(within[0].start), left + int(within[1].start))
             flaw = _flaw(piece, contrast[within])
             kernels.append(Kernel(place, cropped, blocks, flaw, cluster.last_line))
         return kernels

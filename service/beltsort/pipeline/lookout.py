@@ -16,11 +16,12 @@ from beltsort.pipeline.probe import Probe, mask_wavelengths
 
 NO_LIGHT = 0.008
 """The blackest belt reflects a few times this."""
+WHITE = 0.97
+"""The whitest belt reflects less than this somewhere in its spectrum."""
 ZONES = 8
 """Lamps fail one at a time, so the view is watched in parts."""
 WARNING = 0.4
 """The share of the allowed drift at which the alarm comes."""
-_WHITE_LOW, _WHITE_HIGH = 0.97, 1.03
 _LIT, _DIM, _DARK, _TILE = range(4)
 _CAUSES = {
     _DIM: "the belt has become too dark; check the lamps and the window, or take a new white",
@@ -77,7 +78,7 @@ class Lookout:
         odd = _classify(looks, usual, self._darkest, states)
         if self.usual is None and not self.fault:
             # Kernels on a white tray must not be taken for the tile: `compare` decides.
-            white = ((looks > _WHITE_LOW) & (looks < _WHITE_HIGH)).all(axis=1).mean(axis=1)
+            white = (looks > WHITE).all(axis=1).mean(axis=1)
             self._lines_on_white += np.count_nonzero((white > 0.1) & (white < 0.95))
             states[states == _TILE] = _LIT
         if not odd and not self.fault:
@@ -91,7 +92,7 @@ class Lookout:
         """Whether the (samples,) brightness that the finder takes for belt is near the usual."""
         if self.usual is None:
             level, bare = np.median(belt), self._lines_on_white <= SEAM_LINES
-            if level < NO_LIGHT or (bare and _WHITE_LOW < level < _WHITE_HIGH):
+            if level < NO_LIGHT or (bare and level > WHITE):
                 self._give_up(_CAUSES[_DARK if level < NO_LIGHT else _TILE])
                 return False
             self.usual, self._zones = belt, _zones(belt)
@@ -176,9 +177,7 @@ def _classify(looks: Floats, usual: Floats, darkest: float, states: Ints) -> int
             darker += known and level < darkest * usual[s]
             right += known and level >= darkest * usual[s] and not outshines
             # The tile looks like the white reference; under a tired lamp, like a dimmer one.
-            as_white = (
-                usual[s] < _WHITE_LOW * _WHITE_LOW and low > _WHITE_LOW and high < _WHITE_HIGH
-            )
+            as_white = usual[s] < WHITE * WHITE and low > WHITE
             white += as_white or (outshines and low > 0.7 and high < 1.05 * low)
         if total < NO_LIGHT * count:
             states[line] = _DARK

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from beltsort.acquisition.references import References
-from beltsort.acquisition.replay import Replay
 from beltsort.captures.capture import open_capture
-from beltsort.config import LineSettings, ReplaySource
-from beltsort.daemon.inspection.light import guarded_finder
 from beltsort.model.card import Finding
+from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.finder import Finder
+from beltsort.pipeline.guarded import GuardedFinder
+from beltsort.pipeline.lookout import Limits, Lookout
 from beltsort.pipeline.offline import find_kernels
 from beltsort.simulator.camera import SimulatedCamera
 from beltsort.simulator.scene import Scene
@@ -95,6 +95,13 @@ def test_the_white_tile_is_neither_belt_nor_product(desk, belt, first_line):
     assert recovers(line, belt)
 
 
+def test_the_tile_under_a_brighter_lamp_does_not_become_the_belt(desk):
+    line = desk().start()
+    line.lines(lit(Painting(900, belt=1), np.where(np.arange(900) < 200, 1, 1.2)))
+    assert "tile" in line.faults[0]
+    assert recovers(line, 0.1)
+
+
 def test_a_tile_that_is_taken_away_as_the_stream_starts_does_not_become_the_belt(desk):
     scene, line = product(600), desk().start()
     scene.reflectance[:55] = 1
@@ -103,12 +110,10 @@ def test_a_tile_that_is_taken_away_as_the_stream_starts_does_not_become_the_belt
 
 
 def test_real_beans_on_a_tray_as_white_as_the_tile_are_all_found(samples):
-    replay = Replay(ReplaySource(path=samples / "coffee"))
-    capture, known = open_capture(samples / "coffee"), References(None, replay.camera, 1, 0)
-    for kind, lines in zip(("dark", "white"), replay.references(), strict=True):
-        known.offer(kind, lines, 0)
-    line = LineSettings(name="a", state_dir=".", belt_speed_mm_s=300, field_of_view_mm=300)
-    finder = guarded_finder(known, Finding(), line, replay.camera)
+    capture = open_capture(samples / "coffee")
+    calibration = Calibration.of(capture)
+    lookout = Lookout(calibration, Limits(0.25, 256, 100), None, keep=lambda _: None)
+    finder = GuardedFinder(lambda: Finder(calibration, Finding(), 256), lookout)
     found = find(finder, np.concatenate(list(capture.blocks(64))))
     assert centres(found) == centres(find_kernels(capture))
 

@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from beltsort.errors import StoreError
@@ -20,7 +21,7 @@ def ejections(reader):
 
 
 def test_every_field_comes_back_with_an_id_and_a_lot(writer, reader):
-    sent = [accepted(time=NOON, label="grün ' ; --")]
+    sent = [accepted(time=NOON, label="grün ' ; --", area_px=np.int64(7))]
     sent += [rejected(time=NOON, reason=reason, label=None, score=None) for reason in Reason]
     store(writer, *sent)
     assert reader.verdicts() == [
@@ -85,8 +86,10 @@ def test_a_crash_keeps_what_was_committed_and_ends_scheduled_as_missed(tmp_path,
     crashed = subprocess.run([sys.executable, "-c", CRASH, tmp_path], cwd=request.config.rootpath)
     assert crashed.returncode == -signal.SIGKILL
     assert ejections(reader) == ["none", "scheduled"]
-    with Writer(tmp_path):
-        assert ejections(reader) == ["none", "missed"]
+    with Writer(tmp_path) as writer:
+        writer.miss_scheduled()
+        writer.commit()
+    assert ejections(reader) == ["none", "missed"]
 
 
 def test_ids_are_not_reused_after_their_rows_are_deleted(writer, reader, database):

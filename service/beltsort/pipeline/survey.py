@@ -11,8 +11,8 @@ SURVEY_LINES = (64, 128, 256)
 """When to try. Only the last try settles for a belt that is mostly hidden."""
 LEAST_BARE = 0.08
 """With less of the view bare than this, nothing is called belt."""
-FEWEST_LINES = 4
-"""A column bare on fewer lines than this borrows its look from its neighbours."""
+WELL_SEEN = 0.3
+"""A column with less than this share of the barest one's belt borrows its neighbours' look."""
 NOISE_MARGIN = 3.5
 LEAST_TOLERANCE, RELATIVE_TOLERANCE = 0.003, 0.035
 LEEWAY = (1.3, 2.0)
@@ -39,13 +39,15 @@ def survey(looks: Floats, last_try: bool) -> Belt | None:
 def _fit(looks: Floats, bare: Mask) -> Belt:
     """Each column's mean over its bare pixels, and how they scatter in brightness and colour."""
     count = bare.sum(axis=0)
-    known = np.flatnonzero(count >= min(FEWEST_LINES, count.max()))
+    known = np.flatnonzero(count >= WELL_SEEN * count.max())
     columns = np.arange(len(count))
     means = np.einsum("lcs,ls->cs", looks, bare)[:, known] / count[known]
     look = np.array([np.interp(columns, known, mean) for mean in means], np.float32)
     scale = np.einsum("lcs,cs->ls", looks, look) / (np.square(look).sum(axis=0) + 1e-12)
     leeway = _leeway(looks, look, scale, bare)
     off_colour = rms(looks - scale.clip(1 / leeway, leeway)[:, None] * look, 1)
+    # Or the blur round the kernels would count as noise, and let in more of itself each round.
+    off_colour = np.minimum(off_colour, 2.5 * np.quantile(off_colour[bare], 0.35))
     noise = np.sqrt(_smooth((off_colour**2 * bare).sum(axis=0)) / (_smooth(count) + 1e-9))
     noise = np.interp(columns, known, noise[known])
     least = np.maximum(LEAST_TOLERANCE, RELATIVE_TOLERANCE * rms(look, 0))
@@ -64,7 +66,7 @@ def _leeway(looks: Floats, look: Floats, scale: Floats, bare: Mask) -> float:
 def _clear_of_edges(bare: Mask) -> Mask:
     """Pixels beside an object hold some of its light, so they count only for want of others."""
     inner = cv2.erode(bare.view(np.uint8), np.ones((5, 5), np.uint8)).view(np.bool_)
-    return np.where(inner.sum(axis=0) >= FEWEST_LINES, inner, bare)
+    return np.where(2 * inner.sum(axis=0) >= bare.sum(axis=0), inner, bare)
 
 
 def _rails(looks: Floats, hidden: Mask) -> Mask:

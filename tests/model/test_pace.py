@@ -32,9 +32,9 @@ def test_a_model_that_keeps_up_is_not_refused():
     assert GPU.too_slow(470, 0.5) is None
 
 
-def test_a_run_that_met_other_work_does_not_count(tmp_path, monkeypatch):
+def test_the_best_run_counts_by_the_threads_own_time(tmp_path, monkeypatch):
     model, clock = Model(write_model(tmp_path), "cpu"), iter([0, 5, 5, 5.25, 6, 9])
-    monkeypatch.setattr(pace.time, "perf_counter", lambda: next(clock))
+    monkeypatch.setattr(pace.time, "thread_time", lambda: next(clock))
     measured = Pace.of(model)
     monkeypatch.undo()
     assert measured.seconds == {1: 0.25}

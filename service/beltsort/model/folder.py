@@ -13,7 +13,7 @@ from beltsort.model.graph import check_self_contained
 CARD, GRAPH, EXAMPLES = "card.json", "model.onnx", "examples.npz"
 REPORT = "report.html"
 FILES = (CARD, GRAPH, EXAMPLES)
-MAX_MEGABYTES = {CARD: 1, GRAPH: 256, EXAMPLES: 256}
+MAX_MEGABYTES = {CARD: 1, GRAPH: 320, EXAMPLES: 256}
 MEND = "copy the model again, or train it again"
 
 

@@ -17,6 +17,8 @@ _SPARE = 1.5
 """A batch starts only with this many times its usual duration in hand."""
 _USUAL_AREA_PX, _LARGEST_SIDE = 1000, 192
 _FEWEST_RUNS, _MOST_RUNS, _ENOUGH_S = 3, 30, 0.3
+_SHORTEST_S = 1e-6
+"""Some systems' clocks tick too coarsely to see a small model run at all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +28,21 @@ class Pace:
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        """Timed on a kernel of the usual size. The best run counts: others met other work."""
+        """Timed on a kernel of the usual size. The best run counts: others met cold caches."""
         card = model.card
         side_px = min(1.3 * (card.finding.usual_area_px or _USUAL_AREA_PX) ** 0.5, _LARGEST_SIDE)
         mask = np.ones((int(side_px) // card.sampling.bin_px + 1,) * 2, np.float32)
         cube = mask[..., None] * np.linspace(0.3, 0.6, len(card.wavelengths_nm), dtype=np.float32)
+        # A line starts with all its processes busy, and their turns are not the model's time.
+        clock = time.thread_time if model.provider == "cpu" else time.perf_counter
         seconds = {}
         for size in model.batch_sizes:
             runs: list[float] = []
             while len(runs) < (_FEWEST_RUNS if sum(runs) > _ENOUGH_S else _MOST_RUNS):
-                start = time.perf_counter()
+                start = clock()
                 model.run_batch([(cube, mask)] * size)
-                runs.append(time.perf_counter() - start)
-            seconds[size] = min(runs)
+                runs.append(clock() - start)
+            seconds[size] = max(min(runs), _SHORTEST_S)
         return cls(seconds)
 
     def batch(self, waiting: int, seconds_left: float) -> int:

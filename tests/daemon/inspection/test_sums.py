@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from beltsort.captures.capture import open_capture
 from beltsort.captures.writer import write_capture
+from beltsort.model.pace import Pace
 from beltsort.pipeline.offline import judge_capture
 from tests.daemon.inspection.desk import BUDGET_NS, PERIOD_NS, RATE_HZ, Desk, product
 from tests.pipeline.scenes import FULL_SCALE, WAVELENGTHS_NM
@@ -119,6 +120,15 @@ def test_under_overload_kernels_are_rejected_unasked(desk):
     line.lines(RAW, age_ns=round(0.6 * BUDGET_NS))
     line.end()
     assert (sums(line), reasons(line)) == ((600, 0), ["overload"] * KERNELS)
+
+
+@pytest.mark.parametrize(("age", "reason"), [(0, "model"), (0.4, "overload")])
+def test_a_slow_model_is_asked_only_while_it_can_answer_in_time(desk, monkeypatch, age, reason):
+    monkeypatch.setattr(Pace, "of", lambda model: Pace({1: 0.3 * BUDGET_NS / 1e9}))
+    line = desk().start()
+    line.lines(RAW, age_ns=round(age * BUDGET_NS))
+    line.end()
+    assert reasons(line) == [reason] * KERNELS
 
 
 def test_exposures_that_never_came_before_the_end_are_lost(desk):

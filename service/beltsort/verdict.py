@@ -9,7 +9,7 @@ FIELDS = (
     *("id", "time", "lot", "stream", "decision", "reason", "label", "score"),
     *("first_line", "last_line", "first_sample", "last_sample"),
     *("centroid_line", "centroid_sample", "area_px"),
-    *("model", "calibration", "latency_ms", "ejection"),
+    *("model", "calibration", "latency_ms", "ejection", "novelty"),
 )
 """A verdict's fields, in the order in which they are shown."""
 
@@ -64,6 +64,8 @@ class Verdict(Place):
     score: float | None
     model: str | None
     calibration: str | None
+    novelty: float | None = None
+    """How unlike the kernels that the model was trained on. The drift alarm follows it."""
     id: int | None = None
     time: datetime | None = None
     lot: str | None = None

@@ -125,3 +125,11 @@ def test_a_challenge_stays_out_of_the_totals_and_a_lost_piece_holds_the_lot(qual
     counts = [(test["fed"], test["detected"], test["recovered"]) for test in report["challenges"]]
     assert counts == [(3, 3, 3), (3, 2, 2)]
     assert [each["name"] for each in quality.get("/v1/lots").json()["items"]] == ["A"]
+
+
+def test_a_clock_that_is_set_back_does_not_spare_the_open_lot(quality, writer, database):
+    lot = opened(quality, "A")
+    database.execute("UPDATE lots SET opened = opened + 3600000")
+    writer.note(Event(kind="unseen", blown_off=False))
+    writer.commit()
+    assert quality.get(lot).json()["state"] == "hold"

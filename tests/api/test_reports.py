@@ -85,7 +85,11 @@ def test_an_export_has_every_verdict_of_its_lot_with_its_final_ejection(quality,
         exported += map(json.loads, rows)
     assert exported == quality.get("/v1/verdicts?lot=A&limit=601").json()["items"]
     heading, *rows = cells(quality.get(f"{lot}/verdicts.csv"))
-    assert (tuple(heading), len(rows), rows[600][-1]) == (FIELDS, 602, "fired")
+    assert (tuple(heading), len(rows), rows[600][heading.index("ejection")]) == (
+        FIELDS,
+        602,
+        "fired",
+    )
 
 
 def test_an_unknown_lot_is_named(quality):

@@ -87,7 +87,7 @@ def test_a_cube_with_missing_values_is_not_accepted(tmp_path):
 def test_the_rejected_classes_add_up_and_nonsense_rejects(probabilities, novelty, ruling):
     changes = {"classes": ["good", "a", "b"], "thresholds": {"novelty": 2}}
     card = Card(**CARD | changes, graph_sha256="0" * 64)
-    assert decide(np.array(probabilities, np.float32), novelty, card) == ruling
+    assert decide(np.array(probabilities, np.float32), novelty, card)[:4] == ruling
 
 
 def test_a_line_of_missing_values_is_a_gap(tmp_path, caplog):

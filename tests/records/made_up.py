@@ -16,6 +16,7 @@ _ACCEPTED = Verdict(
     reason=Reason.MODEL,
     label="good",
     score=0.0123456789,
+    novelty=0.612,
     model="simulated-proto-ds-0123456789ab",
     calibration="ba9876543210",
     stream="5f0c1f0e6a6d4c0e9a3b7d2e1c4f8a90",

@@ -41,6 +41,8 @@ def test_evidence_stays_within_its_quota_but_what_is_labelled_stays(
     tmp_path, writer, database, upkeep, monkeypatch
 ):
     disk_with(monkeypatch, 10**12)
+    (tmp_path / "evidence").mkdir()
+    evidence.kernel_file(tmp_path, 99).write_bytes(b"of a verdict that a restore has lost")
     keeping = upkeep(evidence_mb=0.003)
     for number in range(1, 7):
         with_pixels(tmp_path, writer, rejected(time=NOW, area_px=number))

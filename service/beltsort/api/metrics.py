@@ -1,5 +1,6 @@
 """The line's snapshots as Prometheus metrics. Every series is there from zero."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import accumulate
@@ -49,6 +50,11 @@ def _line(status: LineStatus) -> Iterator[Metric]:
     yield alarms
     yield _counter("verdicts_stored", "Verdicts committed.", status.recorder.stored)
     yield _gauge("verdicts_waiting", "Verdicts not yet committed.", status.recorder.waiting)
+    yield _gauge("evidence_bytes", "Kernels' pixels on disk.", status.recorder.evidence_bytes)
+    days = status.recorder.disk_days_left
+    yield _gauge(
+        "disk_days_left", "Until verdicts fill the disk.", math.inf if days is None else days
+    )
 
 
 def _inspection(status: InspectorStatus) -> Iterator[Metric]:
@@ -89,5 +95,5 @@ def _counter(name: str, meaning: str, value: int) -> Metric:
     return CounterMetricFamily(f"beltsort_{name}", meaning, value)
 
 
-def _gauge(name: str, meaning: str, value: int) -> Metric:
+def _gauge(name: str, meaning: str, value: float) -> Metric:
     return GaugeMetricFamily(f"beltsort_{name}", meaning, value)

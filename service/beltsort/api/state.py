@@ -36,7 +36,8 @@ def state_routes(line: Line) -> APIRouter:
 
     @routes.put("/mode")
     def set_mode(change: ModeChange, who: Operator) -> Status:
-        old = line.status().mode
+        status = line.status()
+        old = status.ejector.chosen_mode or status.mode
         try:
             line.set_mode(change.mode)
         finally:  # the mode is stored even if the ejector does not answer

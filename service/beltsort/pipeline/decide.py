@@ -13,6 +13,7 @@ class Ruling(NamedTuple):
     reason: Reason
     label: str | None = None
     score: float | None = None
+    novelty: float | None = None
 
 
 def decide(probabilities: Floats, novelty: float, card: Card) -> Ruling:
@@ -23,7 +24,8 @@ def decide(probabilities: Floats, novelty: float, card: Card) -> Ruling:
         return Ruling(Decision.REJECT, Reason.ERROR)
     label = max(by_class, key=by_class.__getitem__)
     score = min(1.0, sum(p for name, p in by_class.items() if name not in card.accept))
+    shown = round(score, 6), round(novelty, 3) if math.isfinite(novelty) else None
     if card.thresholds.novelty is not None and novelty > card.thresholds.novelty:
-        return Ruling(Decision.REJECT, Reason.FOREIGN, label, round(score, 6))
+        return Ruling(Decision.REJECT, Reason.FOREIGN, label, *shown)
     decision = Decision.REJECT if score >= card.thresholds.reject else Decision.ACCEPT
-    return Ruling(decision, Reason.MODEL, label, round(score, 6))
+    return Ruling(decision, Reason.MODEL, label, *shown)

@@ -15,13 +15,14 @@ LANE_SAMPLES = 32
 _BEYOND_CHANCE = 30
 """Of the G statistic. Chance passes it about once in 20 million comparisons."""
 _RATE_FACTOR, _LANE_FACTOR = 1.5, 2
-_SHIFT_DEVIATIONS, _LEAST_DEVIATION, _FEWEST_ACCEPTED = 0.5, 0.05, 200
+_SHIFT_DEVIATIONS, _LEAST_DEVIATION, _FEWEST_ACCEPTED = 0.5, 0.02, 200
 _ADVICE = "If this is the new usual, POST /v1/drift/reset."
 
 
 class Seen(NamedTuple):
     accepted: bool
     score: float | None
+    novelty: float | None
     area_px: int
     centroid_sample: float
 
@@ -43,6 +44,7 @@ class Profile(BaseModel):
         lanes = [int(one.centroid_sample // LANE_SAMPLES) for one in run]
         traits = {
             "score": [_log_odds(one.score or 0) for one in run if one.accepted],
+            "novelty": [one.novelty or 0 for one in run if one.accepted],
             "size": [math.log(one.area_px) for one in run if one.accepted],
         }
         return cls(

@@ -32,11 +32,14 @@ class Evidence:
         self._store, self._state_dir, self._intake_dir = store, state_dir, intake_dir
         self._quota_bytes = quota_bytes
         self._references_dir = references_file(state_dir, "any").parent
+        self._swept = False
 
     def collect(self) -> None:
         """Files go before their rows and come after them, so a crash leaves none uncounted."""
         self._references_dir.mkdir(parents=True, exist_ok=True)
         with self._store.reading() as connection:
+            if not self._swept:
+                self._sweep(connection)
             self._collect_references(connection)
             arrivals = self._claim(connection)
         with self._store.writing() as connection:
@@ -49,6 +52,14 @@ class Evidence:
                 path.unlink()
             else:
                 shutil.move(path, kernel_file(self._state_dir, verdict))
+
+    def _sweep(self, connection: Connection) -> None:
+        """A restored database leaves files that it does not know, and so would never evict."""
+        known = set(map(str, connection.scalars(select(evidence.c.verdict))))
+        for path in self._references_dir.parent.glob("*.npz"):
+            if path.stem not in known:
+                path.unlink()
+        self._swept = True
 
     def _claim(self, connection: Connection) -> dict[int, Path]:
         """The waiting kernels whose verdicts have been stored, by their ids."""

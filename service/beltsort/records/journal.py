@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, insert, or_, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from beltsort.records.event import Event
 from beltsort.records.tables import events, lots
@@ -18,8 +18,11 @@ def automatic_lot(time: datetime) -> str:
 
 def lot_at(connection: Connection, time: datetime) -> str:
     """The lot that was open then. A challenge test's comes before the one that it is part of."""
-    was_open = (lots.c.opened <= time, or_(lots.c.closed.is_(None), lots.c.closed > time))
-    query = select(lots.c.name).where(lots.c.opened_by.is_not(None), *was_open)
+    opened, closed = lots.c.opened, lots.c.closed
+    clock_set_back = opened > datetime.now(UTC)
+    is_open = closed.is_(None) & ((opened <= time) | clock_set_back)
+    was_open = (opened <= time) & (closed > time)
+    query = select(lots.c.name).where(lots.c.opened_by.is_not(None), is_open | was_open)
     return connection.scalar(query.order_by(lots.c.id.desc()).limit(1)) or automatic_lot(time)
 
 

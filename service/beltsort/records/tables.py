@@ -109,6 +109,7 @@ verdicts = Table(
     Column("centroid_sample", Float, nullable=False),
     Column("area_px", Integer, nullable=False),
     Column("latency_ms", Float),
+    Column("novelty", Float),
     *(Column(field, ForeignKey(names.c.id)) for field in NAMED),
     # SQLite ends every index with the id, so each filter's page is one range of one index.
     Index("verdicts_by_decision", "decision"),

@@ -61,7 +61,7 @@ class DriftWatch:
             return []
         stored, after = verdicts.c, self._after
         self._after += RUN
-        columns = (stored.score, stored.area_px, stored.centroid_sample)
+        columns = (stored.score, stored.novelty, stored.area_px, stored.centroid_sample)
         rows = connection.execute(
             select(names.c.name, stored.decision == Decision.ACCEPT, *columns)
             .select_from(verdicts.join(lots).join(names, names.c.id == stored.model))

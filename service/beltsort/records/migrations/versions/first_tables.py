@@ -117,6 +117,7 @@ def _create_verdicts() -> None:
         Column("centroid_sample", Float, nullable=False),
         Column("area_px", Integer, nullable=False),
         Column("latency_ms", Float),
+        Column("novelty", Float),
         Column("stream", Integer, ForeignKey("names.id")),
         Column("label", Integer, ForeignKey("names.id")),
         Column("model", Integer, ForeignKey("names.id")),

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-METHODS = {"fx17": ("patch-lda", "inception-resnet"), "n17e": ("patch-lda",)}
+METHODS = {"fx17": ("auto", "inception-resnet"), "n17e": ("auto",)}
 """Those that each camera profile has a model of."""
 
 
-def bundled(camera: str, method: str = "patch-lda") -> Path:
+def bundled(camera: str, method: str = "auto") -> Path:
     """The folder of a demo model for a camera profile, `fx17` or `n17e`."""
-    return Path(__file__).parent / (camera if method == "patch-lda" else f"{camera}-{method}")
+    return Path(__file__).parent / (camera if method == "auto" else f"{camera}-{method}")

@@ -32,9 +32,19 @@ def outcomes(scene, lines, folder=None):
         for kernel in finder.push(first, camera.lines(first, BLOCK)).kernels
     ]
     matched = score(verdicts, camera.belt.objects(0, lines + MAX_LINES))
-    found = {truth: [] for truth in matched.missed} | matched.several
+    found = {truth: _over(truth, verdicts) for truth in matched.missed} | matched.several
     found |= {truth: [verdict] for truth, verdict in matched.once.items()}
     return Counter((t.label, _outcome(its)) for t, its in found.items() if t.last_line < lines)
+
+
+def _over(truth, verdicts):
+    """An object that was not found by itself shares the fate of what it was found as part of."""
+    return [
+        verdict
+        for verdict in verdicts
+        if verdict.first_line <= truth.centroid_line <= verdict.last_line
+        and verdict.first_sample <= truth.centroid_sample <= verdict.last_sample
+    ]
 
 
 def _outcome(verdicts):

@@ -14,7 +14,7 @@ _SHOW_EVERY_S = 2
 
 def demo(
     camera: Annotated[str, Option(help="fx17 or n17e.")] = "fx17",
-    model: Annotated[str, Option(help="patch-lda, or on fx17 inception-resnet.")] = "patch-lda",
+    model: Annotated[str, Option(help="auto, or on fx17 inception-resnet.")] = "auto",
     port: Annotated[int, Option(min=0, max=65535, help="For REST and metrics.")] = 8000,
     seconds: Annotated[
         float | None, Option(min=0, show_default="until Ctrl-C", help="End after this long.")

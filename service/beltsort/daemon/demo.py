@@ -16,7 +16,7 @@ def demo_rate_hz(camera: str) -> float:
     return round(BELT_SPEED_MM_S / _profile(camera).pixel_mm)
 
 
-def demo_model(camera: str, method: str = "patch-lda") -> Path:
+def demo_model(camera: str, method: str = "auto") -> Path:
     if method not in (methods := METHODS[_profile(camera).name]):
         choices = ", ".join(methods)
         raise ConfigError(f"there is no demo model {method!r} for {camera}; choose from {choices}")

@@ -13,7 +13,7 @@ from beltsort.acquisition.genicam.layout import Layout
 from beltsort.acquisition.genicam.link import Link
 from beltsort.errors import CameraError
 from tests.acquisition.genicam import rig
-from tests.daemon.rig import Served, until, write_config
+from tests.daemon.rig import Served, run, until, write_config
 from tests.model.graphs import write_model
 
 pytestmark = pytest.mark.timeout(30)
@@ -238,3 +238,38 @@ def test_a_served_line_tells_of_a_lost_camera_and_takes_it_back(fake, tmp_path):
         assert line.child("acquisition") == worker
         assert line.stop() == 0
     assert "Traceback" not in line.log.read_text()
+
+
+@pytest.mark.timeout(150)
+def test_a_checked_camera_is_let_go_and_its_stuck_shutter_gives_no_dark(fake, tmp_path):
+    """The fake's picture stays lit whatever its shutter is told."""
+    fake.start("-g", rig.write_specim_like_description(tmp_path))
+    settings = rig.settings_for(tmp_path, pixel_format="Mono12Packed", full_scale=None)
+    source = settings.model_dump(exclude_none=True, exclude={"features"})
+    config = write_config(tmp_path, source=source | {"features.Width": 64, "features.Height": 16})
+    assert "64 samples x 16 bands" in run("check", "--config", config).stdout
+    with Served(config) as line:
+        until(lambda: line.status()["stream"])
+        assert rig.shutter_pulses()[0] == 0
+        assert line.http.post("/v1/calibration/dark").status_code == 409
+        assert rig.shutter_pulses()[0] == 200
+        assert not line.http.get("/v1/calibration").json()["items"]
+    assert "held by another" not in line.log.read_text()
+
+
+@pytest.mark.timeout(150)
+def test_a_products_exposure_is_set_at_the_camera(fake, tmp_path):
+    fake.start()
+    source = rig.settings_for(tmp_path).model_dump(exclude_none=True, exclude={"features"})
+    source |= {"features.Width": 64, "features.Height": 16}
+    model = write_model(tmp_path / "model", wavelengths_nm=[950, 965, 980])
+    config = write_config(tmp_path, source=source, model={"path": model}, line={"kernels_per_s": 1})
+    with Served(config) as line:
+        before = until(lambda: line.status()["stream"])
+        dim = {"model": line.status()["model"]["id"], "exposure_ms": 0.5}
+        assert line.http.put("/v1/products/dim", json=dim | {"exposure_ms": 5}).status_code == 409
+        line.http.put("/v1/products/dim", json=dim).raise_for_status()
+        line.http.post("/v1/lots", json={"name": "A", "product": "dim"}).raise_for_status()
+        until(lambda: line.status()["stream"] != before)
+        until(lambda: "no dark or white reference" in str(line.status()["reasons"]))
+    assert "is being set to an exposure of 0.5 ms" in line.log.read_text()

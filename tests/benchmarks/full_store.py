@@ -38,14 +38,16 @@ def fill(state_dir, lot, count):
 
 
 def time_ms(line, route):
-    """The median of five."""
+    """The median of five, and the API's processor time for each, which other work does not sway."""
 
     def once():
         start_s = time.perf_counter()
         line.http.get(route).raise_for_status()
         return 1000 * (time.perf_counter() - start_s)
 
-    return median(once() for _ in range(5))
+    api = line.child("api")
+    before_s = sum(api.cpu_times()[:2])
+    return median(once() for _ in range(5)), 1000 * (sum(api.cpu_times()[:2]) - before_s) / 5
 
 
 def export(line, lot):
@@ -70,8 +72,9 @@ def measure(line, total):
     summaries = ["/v1/lots", *(f"/v1/lots/{lots[lot]['id']}{e}" for lot in SHARES for e in ends)]
     worst_ms = 0
     for what, routes in (("page", pages), ("summary", summaries)):
-        ms, route = max((time_ms(line, route), route) for route in routes)
-        print(f"slowest {what} of {len(routes)}: {ms:.1f} ms, {route}")
+        timed = [(*time_ms(line, route), route) for route in routes]
+        (ms, _, route), cpu_ms = max(timed), max(cpu_ms for _, cpu_ms, _ in timed)
+        print(f"slowest {what} of {len(routes)}: {ms:.1f} ms, {route}; most CPU {cpu_ms:.0f} ms")
         worst_ms = max(worst_ms, ms)
     export(line, lots["exported"])
     return worst_ms

@@ -56,6 +56,7 @@ def simulated_line(
                 "valve_delay_ms": 2,
                 "real": {"distance_mm": distance_mm},
             },
+            "records": {"evidence_mb": 200},  # The temporary folder may be in memory.
             "api": {"port": port},
         }
     )

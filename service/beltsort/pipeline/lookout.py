@@ -62,7 +62,7 @@ class Lookout:
         self._dim_lines = self._blind_lines = 0
         self._trial: list[Floats] = []
         self._trial_lines, self._last_level = 0, 0.0
-        self._lines_on_white = 0
+        self._lines_on_white = self._white_lines = 0
 
     @property
     def drifting(self) -> bool:
@@ -79,7 +79,8 @@ class Lookout:
         if self.usual is None and not self.fault:
             # Kernels on a white tray must not be taken for the tile: `compare` decides.
             white = (looks > WHITE).all(axis=1).mean(axis=1)
-            self._lines_on_white += np.count_nonzero((white > 0.1) & (white < 0.95))
+            self._lines_on_white += int(((white > 0.1) & (white < 0.95)).sum())
+            self._white_lines += int((states == _TILE).sum())
             states[states == _TILE] = _LIT
         if not odd and not self.fault:
             self._dim_lines, self._blind_lines = max(self._dim_lines - len(lines), 0), 0
@@ -91,9 +92,9 @@ class Lookout:
     def compare(self, belt: Floats) -> bool:
         """Whether the (samples,) brightness that the finder takes for belt is near the usual."""
         if self.usual is None:
-            level, bare = np.median(belt), self._lines_on_white <= SEAM_LINES
-            if level < NO_LIGHT or (bare and level > WHITE):
-                self._give_up(_CAUSES[_DARK if level < NO_LIGHT else _TILE])
+            tile = self._white_lines and self._lines_on_white <= SEAM_LINES
+            if self.fault or tile or np.median(belt) < NO_LIGHT:
+                self._give_up(self.fault or _CAUSES[_TILE if tile else _DARK])
                 return False
             self.usual, self._zones = belt, _zones(belt)
             self._keep(belt)
@@ -117,7 +118,7 @@ class Lookout:
 
     def _give_up(self, cause: str) -> None:
         self.fault, self._trial, self._trial_lines, self._last_level = cause, [], 0, 0
-        self._dim_lines = self._blind_lines = self._lines_on_white = 0
+        self._dim_lines = self._blind_lines = self._lines_on_white = self._white_lines = 0
 
     def _try_again(self, state: int, look: Floats) -> None:
         if state >= _DARK:

@@ -102,10 +102,12 @@ def test_the_tile_under_a_brighter_lamp_does_not_become_the_belt(desk):
     assert recovers(line, 0.1)
 
 
-def test_a_tile_that_is_taken_away_as_the_stream_starts_does_not_become_the_belt(desk):
+@pytest.mark.parametrize("lines", [5, 55])
+def test_a_tile_that_is_taken_away_as_the_stream_starts_is_unseen(desk, lines):
     scene, line = product(600), desk().start()
-    scene.reflectance[:55] = 1
+    scene.reflectance[:lines] = 1
     line.lines(scene.raw())
+    assert line.unseen >= set(range(lines))
     assert recovers(line, 0.1)
 
 

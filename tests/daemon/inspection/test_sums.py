@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from beltsort.captures.capture import open_capture
@@ -162,6 +162,7 @@ MISHAPS = ["none", "gap", "repeat", "pause", "stale", "slow", "dark", "tile", "w
 
 
 @shared_model
+@example([("tile", 1), ("dark", 17)])
 @given(st.lists(st.tuples(st.sampled_from(MISHAPS), st.integers(1, 150)), max_size=12))
 def test_every_line_is_accounted_for_once_in_any_run_of_mishaps(tmp_path_factory, model, mishaps):
     line = Desk(tmp_path_factory.mktemp("state"), model).start()

@@ -13,6 +13,9 @@ from beltsort.config import Config
 from beltsort.errors import ConfigError
 from beltsort.status import Alarm
 
+ACCOUNT = "account"
+"""Where the ejector keeps the line's sums for its successor."""
+
 
 class Role(StrEnum):
     """The five processes, in the order in which they stop: each drains into the next."""
@@ -93,6 +96,7 @@ class RunDir:
         snapshots = filter(None, map(self.snapshot, Role))
         return tuple(alarm for snapshot in snapshots for alarm in snapshot.alarms)
 
-    def forget_snapshots(self) -> None:
-        for path in self.path.glob("*.status"):
-            path.unlink()
+    def forget(self, *patterns: str) -> None:
+        for pattern in patterns:
+            for path in self.path.glob(pattern):
+                path.unlink()

@@ -15,10 +15,11 @@ from beltsort.daemon.locks import claim
 from beltsort.daemon.parts import open_actuator
 from beltsort.daemon.post import Post, Refusal, Stop
 from beltsort.daemon.records import Records, Spool
-from beltsort.daemon.rundir import Role, RunDir, Snapshot
+from beltsort.daemon.rundir import ACCOUNT, Role, RunDir, Snapshot
 from beltsort.daemon.view import LineView
 from beltsort.ejection.link import shut
 from beltsort.errors import BeltsortError
+from beltsort.records import FILE_NAME
 from beltsort.records.event import Event
 
 log = logging.getLogger(__name__)
@@ -90,7 +91,9 @@ class Daemon:
         with contextlib.ExitStack() as stack:
             self._lock_fd = stack.enter_context(claim(self._config.line.state_dir))
             self._run_dir = RunDir(self._config)
-            self._run_dir.forget_snapshots()
+            # What a crash left is owed to the records, but not to those of a new state folder.
+            resuming = (self._config.line.state_dir / FILE_NAME).exists()
+            self._run_dir.forget(*(["*.status"] if resuming else ["*.status", "*.batch", ACCOUNT]))
             self._spool = Spool(self._run_dir)
             stack.callback(self._tidy)
             self._spool.put(Records(ejector_gone=True))
@@ -162,7 +165,7 @@ class Daemon:
 
     def _tidy(self) -> None:
         """Records that could not be stored wait in the run folder for the next daemon."""
-        self._run_dir.forget_snapshots()
+        self._run_dir.forget("*.status")
         waiting = map(self._spool.get, self._spool.names())
         if not any(records.verdicts or records.events or records.outcomes for records in waiting):
             shutil.rmtree(self._run_dir.path)

@@ -13,6 +13,8 @@ REFRESH_NS = 200_000_000
 POLL_NS = 25_000_000
 _QUIET_NS = 3_000_000
 _REPLIES_JUDGED = 5
+_SLOW_FOR_NS = 1_000_000_000
+"""The fault lasts this long after the last slow reply, so that the feeder does not chatter."""
 
 
 def shut(actuator: Actuator) -> None:
@@ -30,7 +32,7 @@ class Link:
         self._actuator, self._max_reply_ms, self._now_ns = actuator, max_reply_ms, now_ns
         self._failure: str | None = "the actuator is not connected"
         self._written = Outputs()
-        self._due_ns = self._poll_ns = 0
+        self._due_ns = self._poll_ns = self._slow_until_ns = 0
         self._replies_ns = deque([0] * _REPLIES_JUDGED, _REPLIES_JUDGED)
 
     @property
@@ -40,7 +42,7 @@ class Link:
 
     @property
     def fault(self) -> str | None:
-        if not self._failure and self.reply_ms > self._max_reply_ms:
+        if not self._failure and self._now_ns() < self._slow_until_ns:
             return f"the actuator takes over {self._max_reply_ms:g} ms to answer"
         return self._failure
 
@@ -61,6 +63,8 @@ class Link:
                 self._actuator.write(outputs)
                 self._written, self._due_ns = outputs._replace(shots=()), sent_ns + REFRESH_NS
                 self._replies_ns.append(self._now_ns() - sent_ns)
+            if self.reply_ms > self._max_reply_ms:
+                self._slow_until_ns = self._now_ns() + _SLOW_FOR_NS
         return not self._failure
 
     def poll(self, next_write_ns: int) -> None:

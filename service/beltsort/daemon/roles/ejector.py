@@ -9,7 +9,7 @@ from beltsort.daemon.parts import open_actuator
 from beltsort.daemon.process import Process
 from beltsort.daemon.questions import Question
 from beltsort.daemon.records import Spool, SpooledJournal
-from beltsort.daemon.rundir import Role
+from beltsort.daemon.rundir import ACCOUNT, Role
 from beltsort.ejection.account import Account
 from beltsort.ejection.link import POLL_NS, Link
 from beltsort.ejection.report import Report
@@ -23,7 +23,6 @@ PRIORITY = 50
 RECORDER_SILENT_S = 2
 _REPORTS_AT_ONCE = 64
 """A backlog of reports is taken in turns with the valves."""
-_ACCOUNT = "account"
 
 
 def run(process: Process) -> None:
@@ -101,7 +100,7 @@ class Ejector:
         """Nothing shows in the status that a successor would not find."""
         process, sorter, ejections = self._process, self._sorter, self._account.ejections
         self._journal.flush()
-        process.run_dir.keep(_ACCOUNT, (process.supervisor_pid, self._account))
+        process.run_dir.keep(ACCOUNT, (process.supervisor_pid, self._account))
         return LineStatus(
             name=process.config.line.name,
             ready=sorter.readiness.ready,
@@ -123,7 +122,7 @@ class Ejector:
 
 def _inherit(process: Process) -> Account:
     """A new daemon counts from zero, but still owes the alarms and events of one that crashed."""
-    supervisor_pid, account = process.run_dir.kept(_ACCOUNT) or (None, Account())
+    supervisor_pid, account = process.run_dir.kept(ACCOUNT) or (None, Account())
     assert isinstance(account, Account)
     account.miss_scheduled(time.monotonic_ns())
     if supervisor_pid == process.supervisor_pid:

@@ -22,6 +22,12 @@ def free_port():
         return taken.getsockname()[1]
 
 
+def be_prompt():
+    """For a thread that plays hardware, which does not wait for this machine's cores."""
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(40))
+
+
 class Coils(NamedTuple):
     t_ns: int
     valves: frozenset = frozenset()
@@ -77,9 +83,7 @@ class Plc:
         return outputs
 
     def _run(self):
-        """A real PLC does not wait for this machine's cores."""
-        with contextlib.suppress(PermissionError):
-            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(40))
+        be_prompt()
         self._loop.run_forever()
 
     async def _listen(self):

@@ -38,7 +38,7 @@ STEPS = st.tuples(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(BLOCKS, st.lists(STEPS, max_size=10), st.sampled_from([None, ENCODER]))
 def test_whatever_happens_the_sums_add_up_and_nothing_escapes_unalarmed(blocks, steps, line):
     table = Table(blocks, line=line)

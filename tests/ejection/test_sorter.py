@@ -79,6 +79,13 @@ def test_each_unseen_stretch_is_one_event_that_says_whether_it_was_blown_off():
     assert not alarms(table)
 
 
+def test_a_silence_that_outlasts_the_daemon_is_an_event_too():
+    table = Table(["clear", *["unreported"] * 40])
+    table.run(500)
+    table.sorter.close()
+    assert table.unseen == [(range(20, 20), False)]
+
+
 def test_what_passes_a_stalled_ejector_is_alarmed_for_a_minute():
     table = Table(["clear", "reject", "lost", "clear"])
     table.run(DISTANCE + 10)

@@ -149,9 +149,9 @@ class Daemon:
 
     def _restart(self, child: Child, failure: str) -> None:
         child.end()
+        if child.role is Role.EJECTOR:
+            self._bury_ejector()
         if child.started:  # One that keeps failing to start is news only once.
-            if child.role is Role.EJECTOR:
-                self._bury_ejector()
             log.error("%s; restarting it", failure)
             restart = Event(kind="restart", time=datetime.now(UTC), detail=failure)
             self._spool.put(Records(events=[restart]))

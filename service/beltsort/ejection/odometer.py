@@ -91,8 +91,8 @@ class EncodedBelt:
         if same_stream := report.stream == self._stream:
             self._read(report.reading)
         else:  # Each stream counts from where it likes.
-            self._stream, self._readings = report.stream, deque([report.reading])
-            self._mm_per_ns, self._moved_ns = 0, -math.inf
+            self._stream = report.stream
+            self._begin(report.reading)
         return same_stream
 
     def position_mm(self, stamp: Stamp) -> float:
@@ -103,8 +103,7 @@ class EncodedBelt:
             return Fix(0, 0, moving=False)
         newest = self._readings[-1]
         sure_mm = self.position_mm(newest)
-        # The shorter of two waits, since the other may have been a stop.
-        moving = t_ns - self._moved_ns < COAST_NS + 2 * min(self._waits_ns, default=0)
+        moving = t_ns - self._moved_ns < self._patience_ns()
         position_mm = sure_mm + moving * self._mm_per_ns * (t_ns - newest.t_ns)
         return Fix(position_mm, min(sure_mm, position_mm), moving)
 
@@ -114,11 +113,22 @@ class EncodedBelt:
         newest = self._readings[-1]
         return newest.t_ns + (position_mm - self.position_mm(newest)) / self._mm_per_ns
 
+    def _patience_ns(self) -> int:
+        """By the shorter of two waits, since the other may have been a stop."""
+        return COAST_NS + 2 * min(self._waits_ns, default=0)
+
+    def _begin(self, reading: Stamp) -> None:
+        """The speed is not known until a second reading comes."""
+        self._readings, self._mm_per_ns, self._moved_ns = deque([reading]), 0, -math.inf
+
     def _read(self, reading: Stamp) -> None:
-        readings = self._readings
-        if reading.t_ns <= readings[-1].t_ns:
+        readings, patience_ns = self._readings, self._patience_ns()
+        if (wait_ns := reading.t_ns - readings[-1].t_ns) <= 0:
             return
-        self._waits_ns.append(reading.t_ns - readings[-1].t_ns)
+        self._waits_ns.append(wait_ns)
+        if wait_ns > patience_ns:
+            self._begin(reading)
+            return
         if reading.counts > readings[-1].counts:
             self._moved_ns = reading.t_ns
         readings.append(reading)

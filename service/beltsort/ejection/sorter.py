@@ -146,8 +146,11 @@ class Sorter:
         return round(min(beat_ns, self._sweep.next_change_ns(now_ns), max(edge_ns, now_ns) + 1000))
 
     def close(self) -> None:
+        nozzles = self._nozzles(self._now_ns)
+        if not self._report.ended:
+            self._track.end_silence(nozzles.position_mm)
         self._lose_belt()
-        self._update_readiness(self._nozzles(self._now_ns), ["the daemon is stopping"])
+        self._update_readiness(nozzles, ["the daemon is stopping"])
 
     def _nozzles(self, now_ns: int) -> Fix:
         """The place on the belt that a valve commanded now would hit."""

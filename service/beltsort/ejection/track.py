@@ -45,6 +45,15 @@ class Track:
         self._trusted_from_mm = self._passed_mm = -math.inf
         self._note(self._unseen.give_up())
 
+    def end_silence(self, nozzles_mm: float) -> None:
+        """For a daemon that stops while the camera is silent: no later line will tell of it."""
+        stream, mark = self._account.stream, self._account.mark
+        if stream and mark and (start_mm := self._odometer.position_mm(mark)) < nozzles_mm:
+            lines = range(mark.line, mark.line)
+            self._unseen.extend(
+                Stretch(stream, lines, mark.t_ns, start_mm=start_mm, stop_mm=nozzles_mm)
+            )
+
     def pass_by(self, nozzles_mm: float, sure_mm: float, fate: Fate, now_ns: int) -> None:
         """`fate` is what any unseen belt has met at the nozzles since the last call."""
         unseen_mm = self.coverage.unseen_mm(self._passed_mm, nozzles_mm)

@@ -16,7 +16,7 @@ class Fate(StrEnum):
     BLOWN_OFF = "it was blown off"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Stretch:
     stream: str
     lines: range

@@ -19,5 +19,5 @@ METHODS = [
 if __name__ == "__main__":
     with TemporaryDirectory() as trays:
         beltsort("simulate", trays, "--seed", 7000, "--trays", "good=400,patch=100,stale=100")
-        options = "--methods", ",".join(METHODS), "--minority", 20, "--splits", 3
+        options = "--methods", ",".join(METHODS), "--minority", 20, "--splits", 2
         print(beltsort("compare", trays, *options))

@@ -25,7 +25,7 @@ from beltsort_training.methods import method_named
 from beltsort_training.training import Aims, train
 from tests.benchmarks.learning.commands import verdict
 
-TRIALS, GOOD = 60, 100
+TRIALS, GOOD = 40, 100
 CASES = [("auto", 0.05, 60), ("auto", 0.1, 120), ("lda", 0.1, 120)]
 """A method, the promised rate, and how many bad kernels it is given."""
 

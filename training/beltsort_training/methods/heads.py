@@ -139,7 +139,7 @@ class SteppedHead:
 
     def graph(self) -> onnx.ModelProto:
         ports = ["embedding", *(f"step_{number}" for number in range(len(self.steps)))]
-        parts = map(lambda step, *ends: step.graph(*ends), self.steps, ports, ports[1:])
+        parts = [step.graph(*ports[at : at + 2]) for at, step in enumerate(self.steps)]
         return join(*parts, self.last.graph(ports[-1]), outputs=["probabilities"])
 
 

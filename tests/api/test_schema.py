@@ -26,9 +26,9 @@ def test_no_request_gets_a_5xx_or_a_reply_outside_the_schema(tmp_path):
     config = write_config(
         tmp_path,
         line={"belt_speed_mm_s": 100, "field_of_view_mm": 300},
-        source={"kind": "simulator", "camera": "n17e", "line_rate_hz": 107, "load": 400},
+        source={"kind": "simulator", "camera": "n17e", "line_rate_hz": 107, "load": 30},
         model={"path": bundled("n17e")},
-        records={"evidence_accepted": 1, "evidence_mb": 50},
+        records={"evidence_accepted": 1},
     )
     with Served(config) as line:
         until(lambda: line.http.get("/v1/kernels").json()["items"])

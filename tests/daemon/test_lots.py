@@ -1,5 +1,6 @@
 """Two products through a changeover, lost lines and crashes, as a quality manager would run it."""
 
+import io
 import json
 import os
 import signal
@@ -201,6 +202,25 @@ def test_stored_kernels_get_their_verdicts_again_unless_the_threshold_is_another
     same = recheck()
     assert (same["judged"], same["changes"], same["largest_score_change"]) == (len(kept), [], 0)
     assert [change["id"] for change in recheck(threshold=0)["changes"]] == accepted
+
+
+def test_a_stored_kernel_can_be_fetched_and_labelled(shift):
+    http = shift.line.http
+    first, second = http.get("/v1/kernels?newest_first=true&decision=reject&limit=2").json()[
+        "items"
+    ]
+    verdict = first["verdict"]
+    assert (verdict["decision"], verdict["id"] > second["verdict"]["id"]) == ("reject", True)
+    route = f"/v1/kernels/{verdict['id']}"
+    kernel, references = (
+        np.load(io.BytesIO(http.get(f"{route}/{name}.npz").content))
+        for name in ("counts", "references")
+    )
+    assert kernel["mask"].sum() == verdict["area_px"]
+    assert kernel["counts"].shape[1] == len(references["wavelengths_nm"]) == 256
+    http.put(f"{route}/label", json={"taught": "Mould"})
+    assert http.get("/v1/kernels?taught=mould").json()["items"] == [first | {"taught": "mould"}]
+    assert http.get("/v1/kernels/99999/counts.npz").status_code == 404
 
 
 def test_what_does_not_fit_the_camera_changes_nothing(shift):

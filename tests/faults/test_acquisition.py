@@ -10,10 +10,10 @@ from beltsort.simulator.belt import Belt
 from beltsort.simulator.scene import Scene
 from beltsort_models import bundled
 from tests.daemon.rig import Served, until
+from tests.faults.conveyor import RATE_HZ
 from tests.faults.plant import TRAVEL_NS, Plant, wired
 
-RATE_HZ = 125
-SCENE = {"camera": "n17e", "load": 100, "defect_rate": 0.3, "touching_rate": 0}
+SCENE = {"camera": "n17e", "load": 60, "defect_rate": 0.3, "touching_rate": 0}
 
 
 @dataclass
@@ -25,24 +25,26 @@ class Simulated:
     truths: list = field(default_factory=lambda: Belt(Scene(**SCENE)).objects(0, 80 * RATE_HZ))
 
     def passages(self, since_ns=0):
-        starts_ns = self._starts_ns()
-        ends_ns = [*starts_ns.values(), time.monotonic_ns() - TRAVEL_NS][1:]
+        starts_ns, judged_to_ns = self._dates()
+        for stream in starts_ns:
+            self.streams.setdefault(stream, len(self.streams) * 10**6)
+        ends_ns = [*starts_ns.values(), min(judged_to_ns, time.monotonic_ns() - TRAVEL_NS)][1:]
         for (stream, start_ns), end_ns in zip(starts_ns.items(), ends_ns, strict=True):
-            offset = self.streams.setdefault(stream, len(self.streams) * 10**6)
             for truth in self.truths:
                 if since_ns <= (t_ns := start_ns + truth.centroid_line * 1e9 / RATE_HZ) < end_ns:
-                    yield (
-                        replace(truth, centroid_line=truth.centroid_line + offset),
-                        t_ns + TRAVEL_NS,
-                    )
+                    line = truth.centroid_line + self.streams[stream]
+                    yield replace(truth, centroid_line=line), t_ns + TRAVEL_NS
 
-    def _starts_ns(self):
+    def _dates(self):
+        """When each stream's line 0 was exposed, and when the newest verdict's last line was."""
         starts_ns, wall_ns = {}, datetime.now(UTC).timestamp() * 1e9 - time.monotonic_ns()
+        exposed_ns = 0
         for verdict in self.line.everything("/v1/verdicts"):
             decided_ns = datetime.fromisoformat(verdict["time"]).timestamp() * 1e9 - wall_ns
-            t_ns = decided_ns - verdict["latency_ms"] * 1e6 - verdict["last_line"] * 1e9 / RATE_HZ
+            exposed_ns = decided_ns - verdict["latency_ms"] * 1e6
+            t_ns = exposed_ns - verdict["last_line"] * 1e9 / RATE_HZ
             starts_ns[verdict["stream"]] = min(starts_ns.get(verdict["stream"], t_ns), t_ns)
-        return starts_ns
+        return starts_ns, exposed_ns
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,8 @@ def plant(tmp_path_factory):
 
 
 def ramp(belt, speed, seconds):
-    for belt.speed in np.linspace(belt.speed, speed, 20):
+    for step in np.linspace(belt.speed, speed, 20):
+        belt.speed = step
         time.sleep(seconds / 20)
 
 

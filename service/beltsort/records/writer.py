@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from beltsort.records import ids, journal, notes, tables
 from beltsort.records.event import Event
@@ -87,7 +87,7 @@ class Writer:
             if self._outcomes:
                 connection.execute(_SETTLE, self._outcomes)
             for id in self._missed(given):
-                _hold_for_missing(connection, _stored.id == id)
+                _hold_for_missing(connection, id)
             self._hand_over(connection, given)
             self.lot = journal.lot_at(connection, datetime.now(UTC))
             last_ids = ids.last_ids(connection)
@@ -145,6 +145,6 @@ def _name_id(connection: Connection, name: str | None) -> int | None:
     return known or connection.execute(insert(names), {"name": name}).lastrowid
 
 
-def _hold_for_missing(connection: Connection, missed: ColumnElement[bool]) -> None:
-    for lot, verdict in connection.execute(select(_stored.lot, _stored.id).where(missed)).all():
-        journal.hold(connection, lot, f"missed: reject {verdict} was not blown off")
+def _hold_for_missing(connection: Connection, verdict: int) -> None:
+    lot = connection.execute(select(_stored.lot).where(_stored.id == verdict)).scalar_one()
+    journal.hold(connection, lot, f"missed: reject {verdict} was not blown off")

@@ -4,9 +4,8 @@ from functools import partial
 
 from beltsort.acquisition.references import References
 from beltsort.config import LineSettings
-from beltsort.model.session import Model
+from beltsort.daemon.inspection.shifts import Shifts
 from beltsort.pipeline.guarded import GuardedFinder
-from beltsort.pipeline.judge import Judge
 from beltsort.pipeline.lookout import Limits, Lookout
 from beltsort.status import Alarm
 from beltsort.wire import Camera
@@ -16,7 +15,7 @@ FEWEST_STEADY_LINES = 4
 
 
 def guarded_finder(
-    references: References, model: Model, line: LineSettings, camera: Camera
+    references: References, shifts: Shifts, line: LineSettings, camera: Camera
 ) -> GuardedFinder:
     calibration, rate_hz = references.calibration, camera.line_rate_hz
     assert calibration
@@ -27,7 +26,7 @@ def guarded_finder(
         steady_lines=max(round(STEADY_S * rate_hz), FEWEST_STEADY_LINES),
     )
     lookout = Lookout(calibration, limits, references.belt, references.keep_belt)
-    return GuardedFinder(partial(Judge(model, calibration).finder, max_lines), lookout)
+    return GuardedFinder(partial(shifts.finder, max_lines), lookout)
 
 
 def alarms(references: References, lookout: Lookout | None, now_ns: int) -> tuple[Alarm, ...]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from beltsort.daemon.inspection.loaded import Loaded
 from beltsort.model.pace import Pace
 from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.finder import Finder
 from beltsort.pipeline.judge import Judge
 from beltsort.pipeline.kernel import Kernel
 
@@ -27,6 +28,10 @@ class Shifts:
         assert loaded.pace
         judge = Judge(loaded.model, self.calibration)
         self._shifts.append(Shift(first_line, loaded.lot, judge, loaded.pace))
+
+    def finder(self, max_lines: int) -> Finder:
+        """The latest model's, since that one knows the product from the belt."""
+        return self._shifts[-1].judge.finder(max_lines)
 
     def of(self, kernel: Kernel) -> Shift:
         begun = (one for one in reversed(self._shifts) if one.first_line <= kernel.place.first_line)

@@ -186,8 +186,8 @@ class Watch:
         loaded, calibration, camera = self._loaded, self.references.calibration, self.stream.camera
         self._misfit, self._pipeline = loaded.misfit(camera), None
         if loaded.model and calibration and not self._misfit:
-            finder = guarded_finder(self.references, loaded.model, self._line, camera)
-            self._pipeline = finder, Shifts(calibration, loaded)
+            shifts = Shifts(calibration, loaded)
+            self._pipeline = guarded_finder(self.references, shifts, self._line, camera), shifts
 
     def _break_off(self) -> None:
         if self._pipeline:

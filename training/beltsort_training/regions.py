@@ -17,6 +17,8 @@ _FALSE_ALARMS = 0.001
 """The aim for a class's own kernels. Real tails are heavier than the fitted one."""
 _FEWEST_DEGREES = 11
 """Below a dozen examples the limit stops widening, since it would soon let anything through."""
+_WIDEST_FOR_FEW = 4
+"""Nor does it then pass this many times the median distance, however odd one example is."""
 _STRAY, _MOST_STRAYS = 6, 0.1
 """Examples at this many times the median distance, if that rare, are stones on the tray."""
 _COMPONENTS = 24
@@ -104,4 +106,7 @@ def _limit(distances: Doubles) -> float:
     count = len(distances)
     roots = np.cbrt(distances)  # Distances are skewed; their cube roots are nearly normal.
     reach = stats.t.isf(_FALSE_ALARMS, max(count - 1, _FEWEST_DEGREES)) * np.sqrt(1 + 1 / count)
-    return float(max((roots.mean() + reach * roots.std(ddof=min(count - 1, 1))) ** 3, 1))
+    limit = (roots.mean() + reach * roots.std(ddof=min(count - 1, 1))) ** 3
+    if count <= _FEWEST_DEGREES:
+        limit = min(limit, _WIDEST_FOR_FEW * np.median(distances))
+    return float(max(limit, 1))

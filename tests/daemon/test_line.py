@@ -15,6 +15,13 @@ from tests.pipeline.scenes import KERNEL, Painting
 
 OWN_TO_THE_LINE = ("id", "time", "lot", "stream", "latency_ms", "ejection")
 SLOW_BELT = {"belt_speed_mm_s": 100, "field_of_view_mm": 300}
+CROWDED_N17E = {
+    "kind": "simulator",
+    "camera": "n17e",
+    "line_rate_hz": 107,
+    "defect_rate": 0.5,
+    "load": 300,
+}
 
 
 def painted():
@@ -117,10 +124,10 @@ def test_a_signal_finishes_what_is_on_the_belt(tmp_path, how):
     config = write_config(
         tmp_path,
         line=SLOW_BELT,
-        source={"kind": "simulator", "camera": "n17e", "line_rate_hz": 107, "defect_rate": 0.5, "load": 300},
+        source=CROWDED_N17E,
         model={"path": bundled("n17e")},
         actuator={"kind": "simulator", "distance_mm": 200},
-    )  # fmt: skip
+    )
     with Served(config) as line:
         until(lambda: line.status()["ready"] and line.status()["ejector"]["scheduled"] > 3)
         shown = line.everything("/v1/verdicts")

@@ -21,7 +21,9 @@ def bench(
     ] = None,
     rate: Annotated[
         float | None,
-        Option(min=10, max=30_000, show_default="a search", help="Try only this many lines a second."),
+        Option(
+            min=10, max=30_000, show_default="a search", help="Try only this many lines a second."
+        ),
     ] = None,
     seconds: Annotated[float, Option(min=3, help="How long each rate must be held.")] = 8,
     as_json: Annotated[bool, Option("--json", help="Print each trial as a line of JSON.")] = False,

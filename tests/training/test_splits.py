@@ -14,7 +14,12 @@ TAGS = st.tuples(*map(st.sampled_from, ("abc", [None, *"uvwxyz"], [None, *"pqr"]
 
 
 def tagged(tags):
-    return made_up.dataset([replace(KERNEL, label=a, group=b, capture=c) for a, b, c in tags])
+    return made_up.dataset(
+        [
+            replace(KERNEL, cube=KERNEL.cube + number, label=label, group=group, capture=capture)
+            for number, (label, group, capture) in enumerate(tags)
+        ]
+    )
 
 
 @given(st.lists(TAGS, min_size=1))

@@ -83,6 +83,14 @@ def test_says_which_classes_the_accuracy_leaves_out(train, table):
     assert "Not tested, for want of a second object or group: bad." in train().stdout
 
 
+def test_copied_rows_do_not_flatter_the_scores(train, table, tmp_path):
+    rows = [(e.label, *e.mean_spectrum) for e in made_up.kernels(depth=0, good=30, bad=20).examples]
+    with table.open("w", newline="") as file:
+        csv.writer(file).writerows([("label", *made_up.NM), *rows * 3])
+    assert "grouped with its original: 100 of" in train("--method", "svm").stdout
+    assert Model(tmp_path / "model").card.scores["metrics"]["balanced_accuracy"]["value"] < 0.7
+
+
 def test_units_can_be_stated(train, tmp_path):
     assert "not reflectance" in train("--units", "other").stdout
     assert Model(tmp_path / "model").card.input_units == "other"

@@ -3,7 +3,7 @@
 A unit is a set of examples that must stay together. `targets` and `units` are (examples,).
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -20,15 +20,15 @@ _LARGEST_CAPTURE = 2 / 3
 """A class with more than this share in one capture has too few captures to be split by them."""
 
 
-def units_of(targets: Ints, groups: Sequence[str | None], captures: Sequence[str | None]) -> Ints:
+def units_of(targets: Ints, groups: Ints, captures: Sequence[str | None]) -> Ints:
     """A group always binds its examples. So does a capture, in classes that have enough."""
-    by_capture = _linked(groups, captures)
+    by_capture = linked(groups.tolist(), captures)
     largest = _shares(targets, by_capture).max(axis=0)[targets]
     binding = [
         capture if share <= _LARGEST_CAPTURE else None
         for capture, share in zip(captures, largest, strict=True)
     ]
-    return _linked(groups, binding)
+    return linked(groups.tolist(), binding)
 
 
 def folds(targets: Ints, units: Ints, count: int, seed: int) -> list[Split]:
@@ -80,12 +80,12 @@ def effective_count(values: ArrayLike, units: Ints) -> float:
     return float(count / (1 + (met_size - 1) * correlation))
 
 
-def _linked(*columns: Sequence[str | None]) -> Ints:
+def linked(*columns: Sequence[Hashable | None]) -> Ints:
     """Equal for examples that share a name in any column, directly or through others."""
     count = len(columns[0])
-    first: dict[tuple[int, str], int] = {}
+    first: dict[tuple[int, Hashable], int] = {}
     links = [
-        (index, first.setdefault((number, name), index) if name else index)
+        (index, index if name is None else first.setdefault((number, name), index))
         for number, column in enumerate(columns)
         for index, name in enumerate(column)
     ]

@@ -153,6 +153,8 @@ def _card(
 
 def _cautions(data: Dataset, scores: Scores) -> list[str]:
     cautions = capture_cautions(data)
+    if copies := len(data.examples) - len(set(data.fingerprints)):
+        cautions.append(f"Exact copies, each grouped with its original: {copies} of the examples.")
     tested = {label for label, own in scores.classes.items() if own.tested}
     if untested := ", ".join(label for label in data.classes if label not in tested):
         cautions.append(f"Not tested, for want of a second object or group: {untested}.")

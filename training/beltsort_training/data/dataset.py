@@ -15,7 +15,7 @@ from beltsort.captures.labels import normalise_label
 from beltsort.errors import TrainingError
 from beltsort.model.card import Finding, Grading, Sampling
 from beltsort_training import pooling
-from beltsort_training.splits import units_of
+from beltsort_training.splits import linked, units_of
 
 Doubles: TypeAlias = NDArray[np.float64]
 Units: TypeAlias = Literal["reflectance", "other"]
@@ -94,10 +94,19 @@ class Dataset:
         return np.array([index[example.label] for example in self.examples])
 
     @cached_property
+    def fingerprints(self) -> list[bytes]:
+        """Equal for examples that are copies of one another."""
+        return [example.mean_spectrum.tobytes() for example in self.examples]
+
+    @cached_property
+    def groups(self) -> Ints:
+        """(examples,): equal for those of one group, and for copies, which would test a memory."""
+        return linked([example.group for example in self.examples], self.fingerprints)
+
+    @cached_property
     def units(self) -> Ints:
         """(examples,): equal for examples that must stay on one side of a split."""
-        groups = [example.group for example in self.examples]
-        return units_of(self.targets, groups, [example.capture for example in self.examples])
+        return units_of(self.targets, self.groups, [example.capture for example in self.examples])
 
     def accepted(self, labels: Sequence[str]) -> tuple[str, ...]:
         """The classes that a user's `--accept` names."""

@@ -11,7 +11,7 @@ from beltsort.model.session import Outputs
 from beltsort_training.data.dataset import Dataset
 from beltsort_training.evaluation import threshold
 from beltsort_training.evaluation.trial import Trial, judged, reject_scores
-from beltsort_training.splits import folds, units_of
+from beltsort_training.splits import folds
 
 FOLDS = 5
 
@@ -61,11 +61,10 @@ class HeldOut:
 
     def _columns(self, card: Card) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each example's score, whether it should be rejected, and its group's number."""
-        examples = self.data.examples
         return (
             reject_scores(self.probabilities, card.classes, card.accept),
-            np.array([example.label not in card.accept for example in examples]),
-            units_of(self.data.targets, [each.group for each in examples], [None] * len(examples)),
+            np.array([example.label not in card.accept for example in self.data.examples]),
+            self.data.groups,
         )
 
 

@@ -68,9 +68,9 @@ def score(trial: Trial, basis: str, prevalence: float | None) -> Scores:
 
 def split_by(data: Dataset) -> str:
     """In words, what the splits keep whole."""
-    groups = {example.group or index for index, example in enumerate(data.examples)}
-    count = data.units.max() + 1
-    return "capture" if count < len(groups) else "group" if count < len(data.examples) else "object"
+    if data.units.max() < data.groups.max():
+        return "capture"
+    return "group" if data.groups.max() + 1 < len(data.examples) else "object"
 
 
 def capture_cautions(data: Dataset) -> list[str]:

@@ -79,6 +79,14 @@ def test_a_stone_among_the_good_examples_does_not_make_stones_good():
     assert foreign_share(data, stones) == 1
 
 
+@pytest.mark.parametrize(("most", "rest"), [(2, 1), (100, 10)])
+def test_one_group_that_holds_most_of_a_class_does_not_move_its_limit(most, rest):
+    loose = made_up.kernels(good=most + rest)
+    grouped = [replace(each, group=str(at < most)) for at, each in enumerate(loose.examples)]
+    for objects in (GOOD, scaled(GOOD, 1 - 0.5 * made_up.dip(1550))):
+        assert foreign_share(made_up.dataset(grouped), objects) == foreign_share(loose, objects)
+
+
 def test_a_class_of_one_example_is_known_when_seen_again():
     data = made_up.kernels(depth=0.4, good=40, bad=1)
     again = made_up.kernels(1, depth=0.4, bad=100).examples

@@ -21,6 +21,8 @@ _WIDEST_FOR_FEW = 4
 """Nor does it then pass this many times the median distance, however odd one example is."""
 _STRAY, _MOST_STRAYS = 6, 0.1
 """Examples at this many times the median distance, if that rare, are stones on the tray."""
+_LARGEST_UNIT = 2 / 3
+"""Without a unit this large, the rest are too few to give distances on the scale of the whole."""
 _COMPONENTS = 24
 _FOLDS, _FOLDS_FOR_MANY, _MANY = 20, 5, 60
 _LEAST_RIDGE_SHARE, _LEAST_RIDGE = 1e-4, 1e-6
@@ -78,7 +80,8 @@ def everywhere(features: int) -> Region:
 
 def fit_region(points: Doubles, units: Ints, slack: float = 1) -> Region:
     """Sized by the distances of examples that were left out: a fit flatters its own."""
-    apart = units if np.ptp(units) else np.arange(len(units))
+    lopsided = np.bincount(units).max() >= _LARGEST_UNIT * len(units)
+    apart = np.arange(len(units)) if lopsided else units
     count = _FOLDS if len(points) < _MANY else _FOLDS_FOR_MANY
     distances = np.zeros(len(points))
     for train, test in folds(np.zeros_like(apart), apart, count, seed=0):

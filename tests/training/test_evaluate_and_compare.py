@@ -30,7 +30,7 @@ def test_evaluate_counts_the_rejects_that_inspect_makes(beltsort, model, tmp_pat
     counted = [scores["classes"][label]["rejected"] for label in ("good", "bad", "worse")]
     assert counted == [part.sum() for part in np.split(rejects, [30, 60])]
     assert scores["metrics"]["sensitivity"]["value"] == pytest.approx(rejects[30:].mean(), abs=1e-6)
-    assert scores["cautions"] == ["The model knows no worse, which it should therefore reject."]
+    assert scores["cautions"][-1] == "The model knows no worse, which it should therefore reject."
 
 
 def test_evaluate_says_when_it_is_given_the_training_data(beltsort, model, table):

@@ -111,6 +111,16 @@ def test_a_bound_lowers_the_threshold_and_repeats_do_not_count_towards_it(tmp_pa
         scores_of(made_up.dataset(repeats), tmp_path, max_miss_rate=0.05)
 
 
+def test_a_rare_class_that_gets_through_is_named_though_most_bad_kernels_do_not(tmp_path):
+    examples = made_up.kernels(good=46, bad=40).examples
+    hidden = [replace(each, label="worse") for each in examples[:6]]
+    scores = scores_of(made_up.dataset([*hidden, *examples[6:]]), tmp_path, "svm")
+    missed = 1 - scores.classes["worse"].rejected / 6
+    assert scores.metrics["sensitivity"].value > 0.8
+    assert f"It accepts {missed:.0%} of 'worse', which it should reject." in scores.cautions
+    assert not any("'bad'" in caution for caution in scores.cautions)
+
+
 def test_every_example_is_tested_but_a_class_s_only_one(tmp_path):
     scores = scores_of(made_up.kernels(good=23, bad=1, worse=2), tmp_path)
     tested = {label: own.tested for label, own in scores.classes.items()}

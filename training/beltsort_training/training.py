@@ -24,8 +24,6 @@ from beltsort_training.progress import Track, silently
 from beltsort_training.saving import save
 from beltsort_training.splits import Split, folds
 
-_LOSING_TOO_MUCH = 0.2
-
 
 class Aims(NamedTuple):
     max_miss_rate: float | None = None
@@ -54,7 +52,8 @@ def train(
         trial = held_out.trial(card, aims.max_miss_rate)
         card = held_out.with_threshold(card, aims.max_miss_rate)
         scores = score(trial, basis, aims.prevalence)
-    scores.max_miss_rate, scores.cautions = aims.max_miss_rate, _cautions(data, scores)
+    scores.max_miss_rate = aims.max_miss_rate
+    scores.cautions += _cautions(data, scores)
     card = card.model_copy(update={"scores": scores.model_dump()})
     files = {
         GRAPH: graph,
@@ -158,8 +157,6 @@ def _cautions(data: Dataset, scores: Scores) -> list[str]:
     tested = {label for label, own in scores.classes.items() if own.tested}
     if untested := ", ".join(label for label in data.classes if label not in tested):
         cautions.append(f"Not tested, for want of a second object or group: {untested}.")
-    if (passed := scores.metrics.get("specificity")) and passed.value < 1 - _LOSING_TOO_MUCH:
-        cautions.append(f"It loses {1 - passed.value:.0%} of good product.")
     if data.input_units != "reflectance":
         cautions.append("The values are not reflectance, so the model judges tables, not a line.")
     return cautions

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +15,8 @@ from beltsort_training.evaluation.trial import Trial
 
 _MOST_LEVELS = 8
 _MILLION = 1e6
+_TOO_MANY = 0.2
+"""Wrong decisions on over this share of a class, or of good product, get a caution."""
 
 
 class ClassScore(BaseModel):
@@ -63,6 +66,7 @@ def score(trial: Trial, basis: str, prevalence: float | None) -> Scores:
         confusion=trial.confusion().tolist(),
         levels=_levels(trial),
         per_million=_per_million(metrics, prevalence) if prevalence and "auc" in metrics else None,
+        cautions=list(_error_cautions(trial)),
     )
 
 
@@ -88,6 +92,15 @@ def capture_cautions(data: Dataset) -> list[str]:
         for cause, labels in causes.items()
         if labels
     ]
+
+
+def _error_cautions(trial: Trial) -> Iterator[str]:
+    """Each rejected class by itself, since a rare one hides in the overall rate."""
+    for label in np.unique(trial.labels[trial.bad]).tolist():
+        if (missed := np.mean(~trial.rejected[trial.labels == label])) > _TOO_MANY:
+            yield f"It accepts {missed:.0%} of {label!r}, which it should reject."
+    if not trial.bad.all() and (lost := trial.rejected[~trial.bad].mean()) > _TOO_MANY:
+        yield f"It loses {lost:.0%} of good product."
 
 
 def _count(trial: Trial, own: Mask) -> ClassScore:

@@ -91,6 +91,12 @@ def test_copied_rows_do_not_flatter_the_scores(train, table, tmp_path):
     assert Model(tmp_path / "model").card.scores["metrics"]["balanced_accuracy"]["value"] < 0.7
 
 
+def test_copies_do_not_make_up_an_accepted_class(train, table):
+    table.write_text("label,1000,1100\n" + "good,0.4,0.5\n" * 8 + "bad,0.4,0.5\n" * 3)
+    with pytest.raises(TrainingError, match=r"lab\.csv has 1 of 'good'.*3 that differ"):
+        train("--method", "pls-da")
+
+
 def test_units_can_be_stated(train, tmp_path):
     assert "not reflectance" in train("--units", "other").stdout
     assert Model(tmp_path / "model").card.input_units == "other"

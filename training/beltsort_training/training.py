@@ -71,12 +71,13 @@ def train(
 def _check(data: Dataset, accepted: Sequence[str]) -> None:
     if len(data.wavelengths_nm) > MAX_BANDS:
         raise TrainingError(f"{data.source} has over {MAX_BANDS} bands: narrow it by --range-nm")
-    counts = Counter(example.label for example in data.examples)
+    distinct = set(zip(data.targets, data.fingerprints, strict=True))
+    counts = Counter(data.classes[target] for target, _ in distinct)
     for label in accepted:
         if counts[label] < novelty.FEWEST_EXAMPLES:
             raise TrainingError(
                 f"{data.source} has {counts[label]} of {label!r}, too few to tell it from foreign "
-                f"objects: an accepted class needs at least {novelty.FEWEST_EXAMPLES} examples"
+                f"objects: an accepted class needs at least {novelty.FEWEST_EXAMPLES} that differ"
             )
 
 

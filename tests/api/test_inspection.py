@@ -28,7 +28,9 @@ def inspect(tmp_path):
         body = Path(tempfile.mkdtemp(dir=tmp_path)) / "upload"
         body.write_bytes(request.read())
         content_type = request.headers.get("content-type", "")
-        return json.loads(inspection.inspect_upload(body, content_type, wavelengths_nm, model_dir))
+        return json.loads(
+            inspection.inspect_upload(body, content_type, wavelengths_nm, model_dir, None)
+        )
 
     return inspect
 

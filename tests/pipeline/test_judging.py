@@ -118,3 +118,12 @@ def test_what_the_model_takes_for_product_is_not_learned_as_belt(tmp_path):
     found = Judge(model, scene.calibration()).finder(max_lines=256).push(0, scene.raw())
     assert found.unseen == [range(256)]
     assert centres(found.kernels) == [(350, 40)]
+
+
+def test_a_grey_belt_is_learned_even_if_a_weak_model_would_accept_it(tmp_path):
+    scene = Painting()
+    scene.reflectance[:] = np.linspace(0.95, 0.9, 16)
+    scene.oval(100, 40)
+    model = Model(write_model(tmp_path, thresholds={"novelty": 1e9}))
+    found = Judge(model, scene.calibration()).finder(max_lines=256).push(0, scene.raw())
+    assert centres(found.kernels) == [(100, 40)]

@@ -19,6 +19,8 @@ from beltsort.verdict import Decision, Place, Reason, Verdict
 
 LARGE = 1.5
 """An object this many times the usual area may be kernels that could not be split."""
+GREY = 0.04
+"""A spectrum that varies by less is no food, whatever a model from a dozen kernels may say."""
 _PLACE_FIELDS = [field.name for field in fields(Place)]
 
 
@@ -62,6 +64,8 @@ class Judge:
         if self._model.card.thresholds.novelty is None or not sample.mask.any():
             return False
         mean = np.tensordot(sample.mask / sample.mask.sum(), sample.cube)[None, None]
+        if mean.std() < GREY * mean.mean():
+            return False
         return rule(self._model, mean, np.ones((1, 1), np.float32)).decision is Decision.ACCEPT
 
     def _sample(self, kernel: Kernel) -> Sample | Reason:

@@ -220,8 +220,8 @@ def test_settings_that_the_camera_does_not_take_are_refused(fake, tmp_path, chan
 def test_a_served_line_tells_of_a_lost_camera_and_takes_it_back(fake, tmp_path):
     source = rig.settings_for(tmp_path).model_dump(exclude_none=True, exclude={"features"})
     source |= {"features.Width": 64, "features.Height": 16}
-    config = write_config(tmp_path, source=source, model={"path": write_model(tmp_path / "model")})
-    with Served(config) as line:
+    model = write_model(tmp_path / "model", wavelengths_nm=[950, 960, 970])
+    with Served(write_config(tmp_path, source=source, model={"path": model})) as line:
         until(lambda: "127.0.0.1 does not answer" in str(line.status()["reasons"]))
         worker, streams = line.child("acquisition"), [None]
         for _ in range(2):

@@ -159,7 +159,7 @@ def test_an_interrupted_save_leaves_the_old_model(train, tmp_path, monkeypatch, 
 def test_without_the_extra_it_exits_2_and_names_it(table, tmp_path):
     done = run_without("onnx", "train", table, "--accept", "good", "--out", tmp_path / "model")
     assert done.returncode == 2
-    assert "beltsort[train]" in done.stderr
+    assert ".[train]" in done.stderr
     assert "Traceback" not in done.stderr
 
 

@@ -46,7 +46,7 @@ def needing_the_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise TrainingError(
-            f"this needs the `train` extra ({error}): pip install 'beltsort[train]'"
+            f"this needs the `train` extra ({error}): in beltsort's clone, pip install '.[train]'"
         ) from error
 
 

@@ -37,4 +37,4 @@ def test_a_missing_aravis_says_what_to_install():
     said = run(sys.executable, "-c", f"import sys; sys.modules['gi'] = None; {IMPORT}").stdout
     assert "CameraError" in said
     assert "apt-get install gir1.2-aravis-0.8" in said
-    assert "beltsort[genicam]" in said
+    assert ".[genicam]" in said

@@ -11,7 +11,7 @@ except (ImportError, ValueError) as error:
     raise CameraError(
         f"the `genicam` source needs Aravis 0.8 and PyGObject ({error}); on Debian, run "
         "`apt-get install gir1.2-aravis-0.8 libgirepository1.0-dev libcairo2-dev`, "
-        "then `pip install 'beltsort[genicam]'`"
+        "then, in beltsort's clone, `pip install '.[genicam]'`"
     ) from None
 
 __all__ = ["Aravis", "GLib", "Gio"]

@@ -133,3 +133,18 @@ def test_a_clock_that_is_set_back_does_not_spare_the_open_lot(quality, writer, d
     writer.note(Event(kind="unseen", blown_off=False))
     writer.commit()
     assert quality.get(lot).json()["state"] == "hold"
+
+
+def test_a_lot_on_hold_shows_each_further_kind_of_cause_once(quality, writer):
+    lot = opened(quality, "A")
+    quality.post(f"{lot}/hold", json={"reason": "wet"})
+    for ticket in (1, 2):
+        writer.add(scheduled(lot="A"), ticket)
+    writer.miss_scheduled()
+    writer.note(Event(kind="unrecorded", detail="a crash"))
+    writer.commit()
+    causes = ["wet", "unrecorded: a crash", "missed: reject 1 was not blown off"]
+    report = quality.get(f"{lot}/report").json()
+    assert report["lot"]["hold"] == "; ".join(causes)
+    assert [each["detail"] for each in report["holds"]] == causes
+    assert "already" in problem(quality.post(f"{lot}/hold", json={"reason": "dusty"}), 409)

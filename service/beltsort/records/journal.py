@@ -45,9 +45,16 @@ def note(connection: Connection, event: Event) -> None:
 
 
 def hold(connection: Connection, id: int, cause: str, person: str | None = None) -> bool:
-    """Says whether that is news. What goes wrong in a challenge test holds the lot around it."""
+    """Says whether that is news. What goes wrong in a challenge test holds the lot around it.
+
+    The line's causes begin with their kind and a colon. A hold lists the first of each kind, so
+    that whoever releases it for one knows of the others.
+    """
     id = connection.scalar(select(lots.c.challenge_of).where(lots.c.id == id)) or id
-    place = update(lots).where(lots.c.id == id, lots.c.hold.is_(None)).values(hold=cause)
-    if name := connection.scalar(place.returning(lots.c.name)):
-        note(connection, Event(kind="hold", lot=name, detail=cause, person=person, new=cause))
-    return bool(name)
+    name, old = connection.execute(select(lots.c.name, lots.c.hold).where(lots.c.id == id)).one()
+    if old and (person or f"{cause.partition(':')[0]}:" in old):
+        return False
+    new = f"{old}; {cause}" if old else cause
+    connection.execute(update(lots).where(lots.c.id == id).values(hold=new))
+    note(connection, Event(kind="hold", lot=name, detail=cause, person=person, old=old, new=new))
+    return True

@@ -148,3 +148,13 @@ def test_a_lot_on_hold_shows_each_further_kind_of_cause_once(quality, writer):
     assert report["lot"]["hold"] == "; ".join(causes)
     assert [each["detail"] for each in report["holds"]] == causes
     assert "already" in problem(quality.post(f"{lot}/hold", json={"reason": "dusty"}), 409)
+
+
+def test_a_piece_that_the_line_accepted_holds_the_lot_whatever_is_counted(quality, line, writer):
+    lot = opened(quality, "A")
+    for passed, hold in [(0, None), (1, "challenge: 2 of 3 pieces were detected, and 1 accepted")]:
+        quality.post("/v1/challenge", json={"pieces": "shell", "fed": 3})
+        test = line.setup.challenge
+        store(writer, *[rejected(lot=test)] * 2, *[accepted(lot=test)] * passed)
+        quality.post("/v1/challenge/end", json={"recovered": 3})
+        assert quality.get(lot).json()["hold"] == hold

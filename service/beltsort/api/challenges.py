@@ -45,7 +45,7 @@ def challenge_routes(changeover: Changeover) -> APIRouter:
 
     @routes.post("/challenge/end")
     def end_challenge(recovery: Recovery, who: Operator) -> Challenge:
-        """A piece that is not recovered may be in the product, and puts the lot on hold."""
+        """A piece that was accepted or not recovered may be in the product, and holds the lot."""
         with changeover.lock:
             if not (name := changeover.setup.challenge):
                 raise RefusalError("no challenge test is running")
@@ -55,12 +55,20 @@ def challenge_routes(changeover: Changeover) -> APIRouter:
                     raise RefusalError(f"{test.fed} pieces were fed, so {recovered} is too many")
                 who.does(connection, "challenge", detail="ended", new=dict(recovery))
                 lots.close(connection, name, recovered=recovered)
-                if recovered < test.fed:
-                    cause = f"challenge: {recovered} of {test.fed} seeded pieces were recovered"
-                    journal.hold(connection, test.id, cause)
+                if failure := _failure(test, recovered):
+                    journal.hold(connection, test.id, f"challenge: {failure}")
                 return _named(connection, name)
 
     return routes
+
+
+def _failure(test: Challenge, recovered: int) -> str | None:
+    """Too few detected is no failure by itself: pieces that touch may count as one."""
+    if recovered < test.fed:
+        return f"{recovered} of {test.fed} seeded pieces were recovered"
+    if test.detected < test.fed and test.accepted:
+        return f"{test.detected} of {test.fed} pieces were detected, and {test.accepted} accepted"
+    return None
 
 
 def _named(connection: Connection, name: str) -> Challenge:

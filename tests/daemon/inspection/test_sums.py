@@ -97,6 +97,16 @@ def test_a_pause_is_unseen_time_and_rejects_the_open_kernel_while_it_can_be_hit(
     assert (sums(line), pause.stop.t_ns - pause.start.t_ns) == ((600, 0), 1_200_000_000)
 
 
+def test_a_backlog_is_not_blamed_on_the_camera(desk):
+    line = desk().start()
+    line.lines(RAW[:200])
+    line.now_ns += BUDGET_NS
+    line.collect()
+    assert line.faults == ("the inspector is far behind the camera",)
+    line.pause(0)
+    assert line.faults == ("the camera is sending no lines",)
+
+
 def test_one_stamp_from_the_future_costs_only_its_own_line(desk):
     line = desk().start()
     line.lines(RAW[:240])

@@ -51,6 +51,8 @@ class Watch:
         self._misfit: str | None = None
         self._shedding, self._has_valves = False, loaded.config.valves is not None
         self._parked: Exposed | None = None
+        self._caught_up = True
+        """Whether the queue has run empty since the last lines. If not, newer ones may be in it."""
         self._recalibrate()
 
     @property
@@ -76,7 +78,8 @@ class Watch:
         if fault := self._obstacle():
             return [fault]
         if self.stream.stalled(self._now_ns()) and not self._awaiting_belt():
-            return ["the camera is sending no lines"]
+            behind = "the inspector is far behind the camera"
+            return ["the camera is sending no lines" if self._caught_up else behind]
         if self.lookout and self.lookout.fault:
             return [self.lookout.fault]
         if slow := self._loaded.too_slow(self.stream.camera):
@@ -111,6 +114,7 @@ class Watch:
         encoder, period_ns = self.stream.encoder, self.stream.camera.period_ns
         first = Stamp(exposed.first_line, exposed.t_ns, encoder.count(exposed.first_line))
         self._require_past(first)
+        self._caught_up = False
         timeline = self._timeline = self._timeline or Timeline(first, period_ns)
         timeline.period_ns = period_ns
         timeline.counts_per_line = encoder.counts_per_line if self._line.mm_per_count else None
@@ -134,6 +138,7 @@ class Watch:
 
     def wait(self) -> None:
         """With no lines coming, open kernels are rejected while they can still be hit."""
+        self._caught_up = True
         overdue = (
             self._age() > OVERLOAD if self._has_valves else self.stream.stalled(self._now_ns())
         )

@@ -12,6 +12,7 @@ from beltsort.errors import WireError
 
 SILENT_NS = 1_500_000_000
 """Half as long again as the time between hellos."""
+_JITTER_NS = 50_000_000
 _MAX_LEAP_NS = 600_000_000_000
 
 
@@ -48,6 +49,10 @@ class Stream:
     def stalled(self, now_ns: int) -> bool:
         """Whether its lines have stopped, though hellos may go on."""
         return now_ns - self._lines_heard_ns > SILENT_NS + self._block_ns
+
+    def between_blocks(self, now_ns: int) -> bool:
+        """Whether its next block is not yet late."""
+        return now_ns - self._lines_heard_ns <= self._block_ns + _JITTER_NS
 
     def greet(self, hello: wire.Hello, arrived_ns: int) -> None:
         changed = {name for name, value in hello if value != getattr(self._hello, name)}

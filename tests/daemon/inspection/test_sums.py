@@ -107,6 +107,13 @@ def test_a_backlog_is_not_blamed_on_the_camera(desk):
     assert line.faults == ("the camera is sending no lines",)
 
 
+@pytest.mark.parametrize(("block", "whole"), [(270, True), (390, False)])
+def test_an_open_kernel_waits_for_a_long_block_only_while_it_can_be_hit(desk, block, whole):
+    line = desk(valves=True).start()
+    line.lines(product(900).raw()[: 2 * block], block)
+    assert set(reasons(line)) == ({"model"} if whole else {"model", "incomplete"})
+
+
 def test_one_stamp_from_the_future_costs_only_its_own_line(desk):
     line = desk().start()
     line.lines(RAW[:240])

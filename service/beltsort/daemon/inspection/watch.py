@@ -29,6 +29,8 @@ from beltsort.wire import BREAK_NS, Counts
 # Ages, as shares of the time from the scan line to the valves.
 OVERLOAD, STALE = 0.5, 0.75
 """Past the first, kernels are rejected unasked; past the second, lines are not even looked at."""
+LAST_CALL = 0.85
+"""An open kernel waits for a block that is on its way until its own first line is this old."""
 AHEAD_NS = 60_000_000_000
 
 
@@ -139,11 +141,8 @@ class Watch:
     def wait(self) -> None:
         """With no lines coming, open kernels are rejected while they can still be hit."""
         self._caught_up = True
-        overdue = (
-            self._age() > OVERLOAD if self._has_valves else self.stream.stalled(self._now_ns())
-        )
         known = self._pipeline and self._pipeline[0].belt_known
-        if known and overdue and not self._awaiting_belt():
+        if known and self._overdue() and not self._awaiting_belt():
             self._break_off()
 
     def finish(self, exposures: int = 0) -> None:
@@ -167,6 +166,14 @@ class Watch:
         leap_ns = first.t_ns - self._timeline.stamp(first.line).t_ns if self._timeline else 0
         if ahead_ns > AHEAD_NS or min(ahead_ns, leap_ns) > BREAK_NS:
             raise WireError("`t_ns` lies in the future; send the monotonic clock, not the date")
+
+    def _overdue(self) -> bool:
+        """Whether open kernels can wait no longer for their remaining lines."""
+        now_ns = self._now_ns()
+        if not (self._has_valves and self._timeline):
+            return self.stream.stalled(now_ns)
+        urgent = now_ns - self._timeline.mark.t_ns > LAST_CALL * self._budget_ns
+        return self._age() > OVERLOAD and (urgent or not self.stream.between_blocks(now_ns))
 
     def _awaiting_belt(self) -> bool:
         """Whether a lack of lines means no more than that the belt stands."""

@@ -85,3 +85,7 @@ def test_a_threshold_is_previewed_on_what_the_active_models_score_decided(qualit
     counts = {"kernels": 4, "rejected": 2, "would_reject": 2}
     assert shown.items() >= (counts | {"newly_rejected": 1, "newly_accepted": 1}).items()
     assert running(quality)[1] is None
+
+
+def test_a_recheck_of_an_unknown_lot_is_refused(quality):
+    assert "'2026-141'" in problem(quality.post("/v1/recheck", json={"lot": "2026-141"}), 404)

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, select, update
 
 from beltsort.api.changeover import Changeover
 from beltsort.api.exports import content_of
@@ -18,6 +18,7 @@ from beltsort.api.people import Operator
 from beltsort.recipe import Threshold
 from beltsort.records.evidence import kernel_file, references_file
 from beltsort.records.kept import Kept, kept
+from beltsort.records.reader import lot_named
 from beltsort.records.store import Store
 from beltsort.records.tables import evidence
 from beltsort.verdict import Decision, Reason, Verdict
@@ -123,6 +124,8 @@ def recheck_routes(changeover: Changeover, jobs: Jobs, state_dir: Path) -> APIRo
         if not candidate.model and threshold is None:
             threshold = setup.recipe.threshold
         model = await run_in_threadpool(known, changeover, candidate.model or active(setup))
+        if candidate.lot:
+            await run_in_threadpool(_require_lot, changeover.store, candidate.lot)
         return await jobs.reply(
             request,
             "recheck:recheck",
@@ -134,6 +137,13 @@ def recheck_routes(changeover: Changeover, jobs: Jobs, state_dir: Path) -> APIRo
         )
 
     return routes
+
+
+def _require_lot(store: Store, name: str) -> None:
+    """Or a mistyped name would be answered as if nothing changed."""
+    with store.reading() as connection:
+        if not connection.scalar(select(lot_named(name))):
+            raise HTTPException(404, f"No lot has the name {name!r}.")
 
 
 def _found(connection: Connection, id: int) -> Kept:

@@ -74,3 +74,8 @@ def test_edits_of_the_config_file_are_recorded_without_its_secrets(line, tmp_pat
         ((_, _, old, new),) = changes(client, "model")
         assert (old[:5], new[:6]) == ("first", "second")
         assert "sesame" not in client.get("/v1/events").text
+
+
+def test_no_person_can_pass_for_the_config_file(quality):
+    reply = quality.post("/v1/tokens", json={"name": "config file", "role": "quality"})
+    assert "another name" in problem(reply, 409)

@@ -10,16 +10,13 @@ from typing import Any
 from sqlalchemy import Connection
 
 from beltsort.api.line import Line
-from beltsort.api.people import Person, Role
+from beltsort.api.people import CONFIG_FILE, Person, Role
 from beltsort.config import Config
 from beltsort.model.shelf import Shelf
 from beltsort.recipe import Setup
 from beltsort.records import notes
 from beltsort.records.setup import NOTE, stored_setup
 from beltsort.records.store import Store
-
-CONFIG_FILE = "config file"
-"""The `person` of an edit, since a file does not say who made it."""
 
 
 class Changeover:

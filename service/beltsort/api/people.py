@@ -17,6 +17,8 @@ from beltsort.records.tables import tokens
 
 FIRST = "admin"
 """The name of the token in `state_dir/token`."""
+CONFIG_FILE = "config file"
+"""The `person` of an edit, since a file does not say who made it."""
 
 
 class Role(StrEnum):
@@ -58,6 +60,8 @@ class People:
         return self._by_hash.get(_hash(token))
 
     def admit(self, name: str, role: Role, who: Person) -> str:
+        if name == CONFIG_FILE:
+            raise RefusalError(f"in the records, {name!r} stands for edits; choose another name")
         token = secrets.token_urlsafe(32)
         with self._store.writing() as connection:
             if name == FIRST or connection.scalar(select(tokens).where(tokens.c.name == name)):

@@ -32,6 +32,8 @@ class Stream:
         self.clock = SenderClock(local)
         self.encoder = Encoder()
         self.ended = False
+        self.fault: str | None = None
+        """Set while its last `hello` says that its lines are no longer what they were."""
         self.heard_ns = self._lines_heard_ns = now_ns
         self._hello = hello
         ascending = tuple(sorted(hello.wavelengths_nm))
@@ -57,7 +59,11 @@ class Stream:
     def greet(self, hello: wire.Hello, arrived_ns: int) -> None:
         changed = {name for name, value in hello if value != getattr(self._hello, name)}
         if changed := changed - {"t_ns", "line_rate_hz", "encoder"}:
-            raise WireError(f"a `hello` changed `{min(changed)}`; start a new stream for that")
+            cause = f"a `hello` changed `{min(changed)}`; start a new stream for that"
+            if hello.line_bytes == self.camera.line_bytes:  # Lines of another size are refused.
+                self.fault = cause
+            raise WireError(cause)
+        self.fault = None
         self.clock.observe(hello.t_ns, arrived_ns)
         self.encoder.greet(hello)
         self.camera = self.camera.model_copy(update={"line_rate_hz": hello.line_rate_hz})

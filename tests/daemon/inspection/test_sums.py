@@ -114,6 +114,17 @@ def test_an_open_kernel_waits_for_a_long_block_only_while_it_can_be_hit(desk, bl
     assert set(reasons(line)) == ({"model"} if whole else {"model", "incomplete"})
 
 
+def test_lines_at_another_exposure_are_not_judged_by_the_old_references(desk):
+    line = desk().start()
+    line.lines(RAW[:240])
+    line.hello(exposure_ms=1.2)
+    line.lines(RAW[240:360])
+    assert "changed `exposure_ms`" in line.faults[0]
+    line.hello()
+    line.lines(RAW[360:])
+    assert (line.faults, line.unseen) == ((), set(range(240, 360)))
+
+
 def test_one_stamp_from_the_future_costs_only_its_own_line(desk):
     line = desk().start()
     line.lines(RAW[:240])

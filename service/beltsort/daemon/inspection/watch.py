@@ -184,7 +184,7 @@ class Watch:
     def _obstacle(self) -> str | None:
         if not self.stream.clock.settled:
             return "the sender's clock has not settled"
-        if fault := self.stream.encoder.fault(self._line, self.stream.camera):
+        if fault := self.stream.fault or self.stream.encoder.fault(self._line, self.stream.camera):
             return fault
         misfit = self._misfit or self._loaded.wrong_exposure(self.stream.camera)
         return self.paused or misfit or self.references.fault(self._now_ns())

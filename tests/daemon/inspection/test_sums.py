@@ -138,6 +138,7 @@ def test_lines_too_old_to_eject_are_lost_and_give_no_verdict(desk):
     line = desk().start()
     line.lines(RAW[:240], age_ns=BUDGET_NS)
     assert (sums(line), line.verdicts) == ((0, 240), [])
+    assert "too late to eject" in line.faults[0]
     line.lines(RAW[240:])
     line.end()
     assert sums(line) == (360, 240)

@@ -86,8 +86,11 @@ class Watch:
             return [self.lookout.fault]
         if slow := self._loaded.too_slow(self.stream.camera):
             return [slow]
-        known = not self._pipeline or self._pipeline[0].belt_known
-        return [] if known else ["the belt's look has not been learned yet; it must show"]
+        if not self._pipeline or self._pipeline[0].belt_known:
+            return []
+        if self._shedding:
+            return ["the lines come too late to eject; check that `t_ns` is the monotonic clock"]
+        return ["the belt's look has not been learned yet; it must show"]
 
     def change(self, loaded: Loaded) -> None:
         """Kernels that have begun keep their model and lot. If the finder must go, they are cut."""

@@ -26,7 +26,7 @@ _LIT, _DIM, _DARK, _TILE = range(4)
 _CAUSES = {
     _DIM: "the belt has become too dark; check the lamps and the window, or take a new white",
     _DARK: "the camera sees no light; check the lamps, the shutter and the lens cap",
-    _TILE: "the white tile is in view; take it away",
+    _TILE: "the white tile is in view; take it away, or after a change of belt take a new white",
 }
 _TOO_BRIGHT = "the belt has become too bright; clean it and check the lamps, or take a new white"
 

@@ -3,6 +3,7 @@
 python -m tests.benchmarks.from_file [LINES [MODEL]]
 """
 
+import ctypes
 import sys
 import tempfile
 import time
@@ -44,6 +45,13 @@ def main(lines=4000, model=None):
     return ratio < LEAST_RATIO
 
 
+def keep_freed_memory():
+    """Or the baseline, which takes gigabytes afresh each round, would be timed on page faults."""
+    m_trim_threshold, m_mmap_max = -1, -4
+    ctypes.CDLL(None).mallopt(m_mmap_max, 0)
+    ctypes.CDLL(None).mallopt(m_trim_threshold, -1)
+
+
 def seconds(run):
     start = time.perf_counter()
     run()
@@ -51,4 +59,5 @@ def seconds(run):
 
 
 if __name__ == "__main__":
+    keep_freed_memory()
     sys.exit(main(*sys.argv[1:]))

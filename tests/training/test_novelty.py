@@ -8,6 +8,8 @@ from beltsort_training.data.dataset import Example
 from beltsort_training.data.loading import load
 from beltsort_training.methods import method_named
 from beltsort_training.novelty import THRESHOLD, Pooled, fit_novelty
+from beltsort_training.progress import silently
+from beltsort_training.regions import fit_region
 from tests.training import made_up
 
 GOOD = made_up.kernels(99, good=400).examples
@@ -99,3 +101,12 @@ def test_real_plastics_wood_and_stone_are_foreign(samples):
     spectra = [np.interp(made_up.NM, usgs.wavelengths_nm, e.spectra[0]) for e in usgs.examples]
     objects = [Example(np.float32([[each]]), np.float32([[1]]), "") for each in spectra]
     assert foreign_share(made_up.kernels(good=12, bad=1), objects) == 1
+
+
+def test_a_few_real_beans_do_not_make_grey_look_like_a_bean(samples):
+    examples = load(samples / "coffee" / "groups.csv", silently).examples
+    green = [one for one in examples if one.label == "green" and one.area_px > 100]
+    looks = Pooled.of(green).looks()
+    greys = Pooled(np.outer([1, 0.7, 0.5], np.ones(len(green[0].mean_spectrum))), None).looks()
+    for count in (12, 16, 20):
+        assert fit_region(looks[:count], np.arange(count)).distances(greys).min() > 1

@@ -28,6 +28,9 @@ _BRIGHTNESS_WEIGHT = 0.1
 _SPOT_SLACK = 1.5
 """Kernels lie apart on a tray. On the belt, a neighbour's edge and shadow make odder spots."""
 _BLACK = 1e-9
+_GREY = 0.005
+"""A few kernels vary most in how pale they are, and grey would lie just further along that axis.
+On a logarithmic scale, which ends here, it lies far from any food."""
 
 
 class Pooled(NamedTuple):
@@ -41,9 +44,12 @@ class Pooled(NamedTuple):
         return cls(mean_spectra(examples), oddest_spots(examples))
 
     def looks(self) -> Doubles:
-        """(kernels, bands + 1): each mean spectrum's direction, then its brightness."""
+        """(kernels, bands + 2): each mean spectrum's direction, brightness and colourfulness."""
         lengths = np.linalg.norm(self.mean_spectra, axis=1, keepdims=True) + _BLACK
-        return np.hstack([self.mean_spectra / lengths, _BRIGHTNESS_WEIGHT * np.log(lengths)])
+        directions = self.mean_spectra / lengths
+        colours = np.linalg.norm(directions - directions.mean(axis=1, keepdims=True), axis=1)
+        sizes = np.hstack([lengths, colours[:, None] + _GREY])
+        return np.hstack([directions, _BRIGHTNESS_WEIGHT * np.log(sizes)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,16 +73,22 @@ class Novelty:
         asked = part(
             f"""
             asked (float[kernels, {bands}] mean_spectrum, float[kernels, {classes}] probabilities)
-                => (float[kernels, {bands + 1}] look, int64[kernels] likeliest) {{
+                => (float[kernels, {bands + 2}] look, int64[kernels] likeliest) {{
                 norm = ReduceL2(mean_spectrum, second_axis)
                 length = Add(norm, black)
                 direction = Div(mean_spectrum, length)
-                log_length = Log(length)
-                brightness = Mul(log_length, brightness_weight)
-                look = Concat <axis = 1> (direction, brightness)
+                level = ReduceMean(direction, second_axis)
+                tint = Sub(direction, level)
+                tint_length = ReduceL2(tint, second_axis)
+                colour = Add(tint_length, grey)
+                sizes = Concat <axis = 1> (length, colour)
+                log_sizes = Log(sizes)
+                weighted = Mul(log_sizes, brightness_weight)
+                look = Concat <axis = 1> (direction, weighted)
                 likeliest = ArgMax <axis = 1, keepdims = 0> (probabilities)
             }}""",
             black=_BLACK,
+            grey=_GREY,
             brightness_weight=_BRIGHTNESS_WEIGHT,
             second_axis=[1],
         )

@@ -70,6 +70,9 @@ class LineSettings(_Section):
         """Along the belt, and across it."""
         return self.belt_speed_mm_s / line_rate_hz, self.field_of_view_mm / samples
 
+    def max_object_lines(self, line_rate_hz: float) -> int:
+        return round(self.max_object_mm / self.belt_speed_mm_s * line_rate_hz)
+
     def load_per_s(self, line_rate_hz: float) -> float:
         return self.kernels_per_s or USUAL_KERNELS_PER_LINE * line_rate_hz
 

@@ -38,8 +38,8 @@ class Finder:
     ) -> None:
         """`is_product` is shown what seems to be belt, and may forbid that it be learned."""
         self._is_product = is_product
-        self.wavelengths_nm = finding.wavelengths_nm or mask_wavelengths(calibration.wavelengths_nm)
-        self._probe = Probe(calibration, self.wavelengths_nm)
+        wavelengths_nm = finding.wavelengths_nm or mask_wavelengths(calibration.wavelengths_nm)
+        self._probe = Probe(calibration, wavelengths_nm)
         max_lines = max(1, min(max_lines, MAX_OPEN_VALUES // calibration.dark.size))
         self._tracker = Tracker(len(calibration.live), max_lines)
         self._window = Window(len(calibration.live), max_lines + STEP_LINES)

@@ -84,9 +84,8 @@ def _at_leisure(config: Config) -> Iterator[Verdict]:
     source, model = Simulator(settings), Model(config.model.path)
     dark, white = (lines[0].astype("float32") for lines in source.references() or ())
     calibration = Calibration(dark, white, source.camera.wavelengths_nm, source.camera.full_scale)
-    max_lines = config.line.max_object_mm / config.line.belt_speed_mm_s * source.camera.line_rate_hz
     camera, judge = SimulatedCamera(scene_of(settings)), Judge(model, calibration)
-    finder = judge.finder(round(max_lines))
+    finder = judge.finder(config.line.max_object_lines(source.camera.line_rate_hz))
     for line in range(0, settings.lines, STEP_LINES):
         found = finder.push(line, camera.lines(line, min(STEP_LINES, settings.lines - line)))
         yield from judge.judge_all(found.kernels)

@@ -19,7 +19,7 @@ def guarded_finder(
 ) -> GuardedFinder:
     calibration, rate_hz = references.calibration, camera.line_rate_hz
     assert calibration
-    max_lines = round(line.max_object_mm / line.belt_speed_mm_s * rate_hz)
+    max_lines = line.max_object_lines(rate_hz)
     limits = Limits(
         max_drift=line.max_drift,
         dim_lines=max(max_lines, round(DIM_S * rate_hz)),

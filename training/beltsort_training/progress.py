@@ -1,5 +1,7 @@
 """How training shows its progress."""
 
+import math
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
@@ -21,13 +23,19 @@ def silently(steps: Sequence[Step], description: str, /) -> Iterable[Step]:
 
 @contextmanager
 def on_stderr() -> Iterator[Track]:
-    """Bars on a terminal, and a line for each stage in a log."""
-    console = Console(stderr=True)
+    """Bars on a terminal, and lines in a log."""
+    if not sys.stderr.isatty():
+        yield _in_lines
+        return
+    with Progress(console=Console(stderr=True)) as bars:
+        yield lambda steps, description: bars.track(steps, description=description)
 
-    def track(steps: Sequence[Step], description: str, /) -> Iterable[Step]:
-        if not console.is_terminal:
-            console.out(f"{description}...")
-        return bars.track(steps, description=description)
 
-    with Progress(console=console, disable=not console.is_terminal) as bars:
-        yield track
+def _in_lines(steps: Sequence[Step], description: str, /) -> Iterable[Step]:
+    """`Finding kernels: 2 of 5`, about ten times a stage. The daemon's training job reads these."""
+    every = math.ceil(len(steps) / 10)
+    for done, step in enumerate(steps):
+        if done % every == 0:
+            print(f"{description}: {done} of {len(steps)}", file=sys.stderr, flush=True)
+        yield step
+    print(f"{description}: {len(steps)} of {len(steps)}", file=sys.stderr, flush=True)

@@ -22,10 +22,12 @@ from beltsort.api.pages import page_routes
 from beltsort.api.people import People
 from beltsort.api.products import product_routes
 from beltsort.api.reports import report_routes
+from beltsort.api.simulator import simulator_routes
 from beltsort.api.state import health_routes, state_routes
 from beltsort.api.stream import stream_routes
 from beltsort.api.token import load_token
 from beltsort.api.tokens import token_routes
+from beltsort.api.training import Trainings, training_routes
 from beltsort.api.upload import upload_routes
 from beltsort.api.valves import valve_routes
 from beltsort.config import Config
@@ -40,8 +42,10 @@ def create_app(
     state_dir = config.line.state_dir
     people, jobs = People(store, load_token(state_dir)), Jobs(state_dir / "uploads")
     changeover = Changeover(line, store, config)
+    trainings = Trainings(changeover.shelf, state_dir / ".training")
     app = _bare_app()
     app.state.closing = False
+    app.state.trainings = trainings
     app.add_middleware(limits.BodyLimit, limits.LARGE_BODIES)
     app.add_middleware(Guard, people, loopback)
     problems.answer_errors_with_problems(app)
@@ -50,6 +54,7 @@ def create_app(
     v1 = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
     v1.include_router(state_routes(line))
     v1.include_router(calibration_routes(line))
+    v1.include_router(simulator_routes(line))
     v1.include_router(valve_routes(line))
     v1.include_router(stream_routes(reader))  # first, or `stream` would be taken for an id
     v1.include_router(page_routes(reader))
@@ -61,6 +66,7 @@ def create_app(
     v1.include_router(product_routes(changeover, config))
     v1.include_router(model_routes(changeover, jobs))
     v1.include_router(threshold_routes(changeover))
+    v1.include_router(training_routes(trainings))
     v1.include_router(kernel_routes(store, state_dir))
     v1.include_router(recheck_routes(changeover, jobs, state_dir))
     v1.include_router(token_routes(people))

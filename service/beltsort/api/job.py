@@ -22,8 +22,7 @@ class Order(BaseModel):
 
 
 def main(folder: Path) -> None:
-    _give_way_to_the_line()
-    threading.Thread(target=_end_with_the_daemon, daemon=True).start()
+    serve_the_daemon()
     order = Order.model_validate_json((folder / ORDER).read_bytes())
     # Imported only now: at low priority, and never in the API's own process.
     task = validate_call(resolve_name(order.task))
@@ -34,6 +33,12 @@ def main(folder: Path) -> None:
     draft = folder / "draft"
     draft.write_text(text, "utf-8", "replace")
     draft.rename(folder / name)
+
+
+def serve_the_daemon() -> None:
+    """What a child of the API does first."""
+    _give_way_to_the_line()
+    threading.Thread(target=_end_with_the_daemon, daemon=True).start()
 
 
 def _give_way_to_the_line() -> None:

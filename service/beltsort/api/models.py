@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from beltsort.api import job
@@ -14,16 +15,21 @@ from beltsort.api.pages import Items
 from beltsort.api.people import Person, Quality
 from beltsort.errors import RefusalError
 from beltsort.model.card import Card
-from beltsort.model.folder import read_card
+from beltsort.model.folder import REPORT, read_card
 from beltsort.recipe import Setup, Threshold
 from beltsort.records import usual
 from beltsort.records.preview import Preview, preview
+
+_PICTURES_ONLY = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+}
 
 
 class StoredModel(BaseModel):
     id: str
     active: bool
     card: Card
+    has_report: bool = Field(description="Only a model that was trained on this line has one.")
 
 
 class NewThreshold(Body):
@@ -33,7 +39,12 @@ class NewThreshold(Body):
 def known(changeover: Changeover, id: str) -> StoredModel:
     if not (folder := changeover.shelf.find(id)):
         raise HTTPException(404, f"No model has the id {id!r}.")
-    return StoredModel(id=id, active=id == changeover.setup.recipe.model, card=read_card(folder))
+    return StoredModel(
+        id=id,
+        active=id == changeover.setup.recipe.model,
+        card=read_card(folder),
+        has_report=(folder / REPORT).exists(),
+    )
 
 
 def active(setup: Setup) -> str:
@@ -72,6 +83,13 @@ def model_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
     @routes.get("/models/{id}")
     def get_model(id: str) -> StoredModel:
         return known(changeover, id)
+
+    @routes.get("/models/{id}/report.html", response_class=HTMLResponse)
+    def get_model_report(id: str) -> HTMLResponse:
+        """The page that `beltsort train` wrote."""
+        if not known(changeover, id).has_report:
+            raise HTTPException(404, f"The model {id!r} has no report: its scores are on its card.")
+        return HTMLResponse((shelf.folder(id) / REPORT).read_bytes(), headers=_PICTURES_ONLY)
 
     @routes.post("/models/{id}/activate")
     def activate(id: str, who: Quality) -> Setup:

@@ -45,6 +45,7 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._app.state.closing = self._uvicorn.should_exit = True
         self._thread.join()
+        self._app.state.trainings.cancel()
         self._reader.close()
         self._store.close()
 

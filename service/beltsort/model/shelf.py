@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from beltsort.errors import RefusalError, StoreError
@@ -32,23 +33,23 @@ class Shelf:
         found = id[_DIGEST].isalnum() and (folder / CARD).exists()
         return folder if found and model_id(read_card(folder)) == id else None
 
-    def add(self, source: Path) -> str:
+    def add(self, source: Path, names: Sequence[str] = FILES) -> str:
         """Copies a model folder in, whole or not at all, and returns its id."""
         card = read_card(source)
         read_graph(source, card)
         if not self.find(id := model_id(card)):
             try:
-                self._copy(source, self._root / id[_DIGEST])
+                self._copy(source, self._root / id[_DIGEST], names)
             except OSError as error:
                 raise StoreError(f"{self._root} cannot keep the model: {error}") from error
         return id
 
-    def _copy(self, source: Path, target: Path) -> None:
+    def _copy(self, source: Path, target: Path, names: Sequence[str]) -> None:
         self._root.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._root, prefix=".") as scratch:
             draft = Path(scratch) / "model"
             draft.mkdir()
-            for name in FILES:
+            for name in names:
                 if (source / name).exists():
                     _sync(shutil.copyfile(source / name, draft / name))
             _sync(draft)

@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from beltsort.errors import ConfigError
+from beltsort.status import Fed
 
 MAX_FILE_BYTES = 1 << 20
 MAX_REFERENCE_HOURS = 100_000
@@ -123,6 +124,7 @@ class SimulatorSource(_Source):
     lines: int | None = Field(None, ge=1)
     references: bool = True
     lamp: float = Field(1, ge=0, le=2)
+    feed: Fed = "mix"
     camera: str | None = None
     product: str | None = None
     belt: str | None = None

@@ -43,6 +43,10 @@ class SimulatorScore:
     good_ejected: int = 0
 
 
+Fed: TypeAlias = Literal["mix", "empty", "good", "patch", "stale", "foreign", "damp", "gauge"]
+"""What the simulator feeds: the usual mix, nothing, or only objects of one label."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Staging:
     """What a person has done to the simulated line."""
@@ -52,6 +56,17 @@ class Staging:
     shutter_closed: bool = False
     tile: bool = False
     """Whether the white tile lies across the view."""
+    defocus_px: float = 0
+    """The standard deviation of the lens's blur across the belt."""
+    drop: float = 0
+    """The share of each second's lines that the camera never sends."""
+    feed: Fed = "mix"
+    extra_foreign: float = 0
+    """Added to the mix's share of foreign objects."""
+    extra_damp: float = 0
+    """The share of the mix's kernels that are damp, a defect that no bundled model knows."""
+    fed_from_line: int = 0
+    """Objects that begin at this line or later are of the present feed."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The simulated camera: raw lines of a scene, in any order and any size of block."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,7 +41,7 @@ class SimulatedCamera:
         return self._reference(1, _WHITE, lines)
 
     def lines(
-        self, first_line: int, count: int, light: float = 1, tile: bool = False
+        self, first_line: int, count: int, light: float = 1, tile: bool = False, blur_px: float = 0
     ) -> NDArray[np.uint16]:
         """With a share of the usual `light`, and perhaps the white tile over the belt."""
         block = self._block(count)
@@ -49,6 +50,9 @@ class SimulatedCamera:
                 self._reflectance.fill(1)
             else:
                 self._view(first_line + index)
+            if blur_px:
+                in_view = self._reflectance[:, : self.profile.samples]
+                in_view[:] = cv2.GaussianBlur(in_view, (0, 1), blur_px)
             if light != 1:
                 self._reflectance *= light
             self.sensor.expose(self._reflectance, first_line + index, block[index])

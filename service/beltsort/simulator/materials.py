@@ -119,6 +119,11 @@ FOREIGN = {
     ),
 }
 
+DAMP: Bands = tuple((centre, width, 0.7 * depth) for centre, width, depth in WATER)
+"""What a soaking adds to any product's absorbance, all over a kernel."""
+GAUGE = Material(0.42, ((1200, 60, 0.3), (1660, 40, 0.4)))
+"""A matt plastic that stands out from either belt."""
+
 BELTS = {
     "dark": Material(0.07, ((850, 400, 0.25), (1715, 35, 0.15))),
     "bright": Material(0.9, ((1190, 24, 0.06), (1490, 45, 0.08), (1705, 30, 0.22))),

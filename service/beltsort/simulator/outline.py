@@ -13,6 +13,8 @@ VARIANTS = 256
 """Outlines of each kind. They are drawn once and shared, whatever an object's label."""
 GAP_PX = 3
 """Bare belt between objects that do not touch."""
+GAUGE_MM = 40
+"""The diameter of the disc with which to measure the scale."""
 _EDGE_PX = 1.4
 """The optics smear an edge over this distance."""
 
@@ -88,6 +90,12 @@ def foreign_outline(pixel_mm: float, variant: int) -> Outline:
     reach = np.cos(normals) * along[..., None] + np.sin(normals) * across[..., None]
     radius = (reach / rng.uniform(0.85, 1, sides)).max(axis=-1)
     return _outline(np.maximum(radius, np.hypot(along, across) / 1.15), 1.0)
+
+
+@cache
+def gauge_outline(pixel_mm: float) -> Outline:
+    along, across = _axes(GAUGE_MM / pixel_mm, GAUGE_MM / pixel_mm, np.random.default_rng(0))
+    return _outline(np.hypot(along, across), 1.0)
 
 
 def _axes(

@@ -9,12 +9,13 @@ from beltsort.simulator.profiles import PROFILES
 
 DEFECTS = ("patch", "stale")
 LABELS = ("good", *DEFECTS, "foreign")
+"""Of the usual mix."""
 
 _CHOICES: dict[str, Collection[str]] = {
     "camera": PROFILES,
     "product": PRODUCTS,
     "belt": BELTS,
-    "only": LABELS,
+    "only": (*LABELS, "damp", "gauge"),
 }
 _LIMITS = {
     "seed": 2**32 - 1,
@@ -22,6 +23,7 @@ _LIMITS = {
     "touching_rate": 1,
     "defect_rate": 1,
     "foreign_rate": 1,
+    "damp_rate": 1,
     "glint_rate": 1,
     "bad_element_rate": 0.005,
     "empty_lines": 10_000_000,
@@ -44,6 +46,8 @@ class Scene:
     defect_rate: float = 0.04
     """The share of kernels that have a defect, half of them each of the `DEFECTS`."""
     foreign_rate: float = 0.01
+    damp_rate: float = 0
+    """The share of kernels that are damp, a defect that no bundled model was trained on."""
     glint_rate: float = 0.005
     """The share of objects with a highlight that saturates the sensor."""
     bad_element_rate: float = 0.002

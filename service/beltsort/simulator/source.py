@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from beltsort.acquisition.source import Exposed, Pace
 from beltsort.config import SimulatorSource
@@ -13,19 +14,34 @@ from beltsort.wire import Camera, Counts
 _REFERENCE_LINES = 32
 _BUFFERED_S = 0.25
 """Like a camera's buffers: lines that have waited longer to be read out are gone."""
+_GAUGE_LOAD = 8
 
 
 def scene_of(settings: SimulatorSource) -> Scene:
     return Scene(**settings.model_dump(include=set(Scene.__dataclass_fields__), exclude_none=True))
 
 
+def _as_fed(scene: Scene, staging: Staging) -> Scene:
+    match staging.feed:
+        case "mix":
+            foreign_rate = min(scene.foreign_rate + staging.extra_foreign, 1)
+            return replace(scene, foreign_rate=foreign_rate, damp_rate=staging.extra_damp)
+        case "empty":
+            return replace(scene, load=0)
+        case "gauge":
+            return replace(scene, only="gauge", touching_rate=0, load=_GAUGE_LOAD)
+        case label:
+            return replace(scene, only=label, touching_rate=0)
+
+
 class Simulator:
     live = has_shutter = True
 
     def __init__(self, settings: SimulatorSource) -> None:
-        self.staging = Staging(lamp=settings.lamp)
+        self.staging = Staging(lamp=settings.lamp, feed=settings.feed)
         self._lines, self._sends_references = settings.lines, settings.references
-        self._camera = SimulatedCamera(scene_of(settings))
+        self._scene = scene_of(settings)
+        self._camera = SimulatedCamera(_as_fed(self._scene, self.staging))
         self.belt, profile = self._camera.belt, self._camera.profile
         self.camera = Camera(
             camera=profile.name,
@@ -57,7 +73,16 @@ class Simulator:
         while (line := max(self.next_line, pace.exposed() - buffered)) < end:
             count = min(pace.wait(line), end - line)
             self.next_line = line + count
-            yield Exposed(line, pace.t_ns(line), self._expose(line, count)) if count else None
+            sent = count and line / self.camera.line_rate_hz % 1 >= self.staging.drop
+            yield Exposed(line, pace.t_ns(line), self._expose(line, count)) if sent else None
+
+    def stage(self, changes: dict[str, Any]) -> None:
+        """Changes some fields of `staging`, from the next line on."""
+        staging = replace(self.staging, **changes)
+        if (scene := _as_fed(self._scene, staging)) != _as_fed(self._scene, self.staging):
+            # The last line that was exposed shows the blurred edge of what begins in the next.
+            staging = replace(staging, fed_from_line=self.belt.feed(scene, self.next_line + 1))
+        self.staging = staging
 
     def close_shutter(self) -> None:
         self.staging = replace(self.staging, shutter_closed=True)
@@ -66,5 +91,6 @@ class Simulator:
         self.staging = replace(self.staging, shutter_closed=False)
 
     def _expose(self, first_line: int, count: int) -> Counts:
-        light = 0 if self.staging.shutter_closed else self.staging.lamp
-        return self._camera.lines(first_line, count, light, self.staging.tile)
+        staging = self.staging
+        light = 0 if staging.shutter_closed else staging.lamp
+        return self._camera.lines(first_line, count, light, staging.tile, staging.defocus_px)

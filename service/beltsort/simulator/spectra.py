@@ -3,7 +3,7 @@
 import numpy as np
 
 from beltsort.arrays import Floats
-from beltsort.simulator.materials import CONSTITUENTS, FOREIGN, Product, absorbance
+from beltsort.simulator.materials import CONSTITUENTS, DAMP, FOREIGN, GAUGE, Product, absorbance
 
 TERMS = 6
 """An object's pixels are mixtures of: body, depth, two mottles, patch and gloss."""
@@ -29,7 +29,8 @@ class Spectra:
         self._kernel = product.albedo, np.sum(constituents, axis=0)
         self._foreign = [(each.albedo, absorbance(each.bands, nm)) for each in FOREIGN.values()]
         self._patch = absorbance(product.patch, nm)
-        self._stale = absorbance(product.stale, nm)
+        self._all_over = {"stale": absorbance(product.stale, nm), "damp": absorbance(DAMP, nm)}
+        self._gauge = GAUGE.albedo, absorbance(GAUGE.bands, nm)
         # Minor constituents absorb everywhere, so no band shows a defect and nothing else.
         minor = [
             absorbance(((centre, _MINOR_WIDTH_NM, _MINOR),), nm)
@@ -46,8 +47,10 @@ class Spectra:
         if label == "foreign":
             albedo, absorbed = self._foreign[rng.integers(len(self._foreign))]
             albedo, absorbed = albedo * rng.uniform(0.7, 1.1), absorbed * rng.uniform(0.6, 1.4)
-        elif label == "stale":
-            absorbed = absorbed + severity * self._stale
+        elif label == "gauge":
+            albedo, absorbed = self._gauge
+        elif label in self._all_over:
+            absorbed = absorbed + severity * self._all_over[label]
         body = albedo * np.exp(rng.normal(0, _BRIGHTNESS) - absorbed - own)
         terms = np.ones((TERMS, len(body)), np.float32)
         terms[1] = -absorbed

@@ -4,8 +4,10 @@ Stretches are independent, so any line can be reached without laying those befor
 borders run aslant across the belt: square ones would leave a bare line at each.
 """
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
@@ -13,7 +15,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from beltsort.simulator.cluster import Cluster, Member, gather
 from beltsort.simulator.materials import PRODUCTS
-from beltsort.simulator.outline import GAP_PX, VARIANTS, Outline, foreign_outline, kernel_outline
+from beltsort.simulator.outline import (
+    GAP_PX,
+    VARIANTS,
+    Outline,
+    foreign_outline,
+    gauge_outline,
+    kernel_outline,
+)
 from beltsort.simulator.profiles import PROFILES
 from beltsort.simulator.scene import DEFECTS, Scene
 from beltsort.simulator.truth import Piece, Truth
@@ -33,13 +42,25 @@ def stretches_under(first_line: int, last_line: int) -> range:
     return range(max(first, 0), (last_line + _LEAD_LINES) // LINES + 1)
 
 
+@dataclass(frozen=True, eq=False)
+class Feeding:
+    """A scene's objects, for as long as the feeder gives them."""
+
+    scene: Scene
+    start_line: float
+    stop_line: float = math.inf
+    """Objects arrive before this line, but may lie beyond it."""
+    first_id: int = 0
+
+
 class Stretch:
-    def __init__(self, scene: Scene, number: int) -> None:
-        self._scene = scene
+    def __init__(self, feeding: Feeding, number: int) -> None:
+        self._feeding = feeding
+        self._scene = scene = feeding.scene
         self._profile = PROFILES[scene.camera]
         self._random = Random(f"{scene.seed}/{number}")
         self._origin = number * LINES - _LEAD_LINES
-        self._first_id = number * _IDS
+        self._first_id = feeding.first_id + number * _IDS
         samples = self._profile.samples
         self._border = np.linspace(0, _SLANT_LINES, samples).astype(np.int32)
         # The first free line at each sample, with room at the sides for an outline's `clear`.
@@ -70,8 +91,9 @@ class Stretch:
         usable = LINES - PRODUCTS[scene.product].length_mm / self._profile.pixel_mm - 2 * GAP_PX
         clusters = scene.load / 1000 * LINES * (1 - scene.touching_rate + self._touching_clusters())
         per_line = clusters / usable
-        line = max(scene.empty_lines + 1 - self._origin, 0.0) if scene.empty_lines else 0.0
-        while per_line and (line := line + random.expovariate(per_line)) < LINES + _SLANT_LINES:
+        line = max(self._feeding.start_line - self._origin, 0.0)
+        stop = min(self._feeding.stop_line - self._origin, LINES + _SLANT_LINES)
+        while per_line and (line := line + random.expovariate(per_line)) < stop:
             sample = random.randrange(self._profile.samples)
             if 0 <= line - self._border[sample] < usable:
                 yield int(line), sample
@@ -89,10 +111,14 @@ class Stretch:
     def _draw_object(self) -> tuple[str, Outline]:
         scene, random = self._scene, self._random
         label = random.choice(DEFECTS) if random.random() < scene.defect_rate else "good"
+        if scene.damp_rate and random.random() < scene.damp_rate:
+            label = "damp"
         label = scene.only or ("foreign" if random.random() < scene.foreign_rate else label)
         variant = random.randrange(VARIANTS)
         if label == "foreign":
             return label, foreign_outline(self._profile.pixel_mm, variant)
+        if label == "gauge":
+            return label, gauge_outline(self._profile.pixel_mm)
         return label, kernel_outline(scene.product, self._profile.pixel_mm, variant)
 
     def _lay(self, cluster: Cluster, line: int, sample: int) -> None:

@@ -1,7 +1,6 @@
 """Sends the source's lines. With simulated valves, it also scores what they blow off."""
 
 import time
-from dataclasses import replace
 
 from beltsort.acquisition.feed import Feed, Reconnecting
 from beltsort.acquisition.shutter import KeepShut, Shutter
@@ -49,7 +48,7 @@ def run(process: Process) -> None:
                 case KeepShut():
                     shutter.until_ns = command.until_ns
                 case Question(request=Stage(changes=changes)) if simulator:
-                    simulator.staging = replace(simulator.staging, **changes)
+                    simulator.stage(changes)
                     process.beat(status, at_once=True)
                     command.answer(simulator.staging)
         shutter.move(feed.source, time.monotonic_ns())

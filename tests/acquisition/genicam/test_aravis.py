@@ -1,11 +1,9 @@
-import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
+from tests import tools
 from tests.acquisition.genicam.rig import PROGRAM
 
 # The PID namespace ends the fake camera with the tests, however they end.
@@ -27,7 +25,7 @@ def what_is_missing():
 
 def test_against_the_fake_camera():
     if missing := what_is_missing():
-        (pytest.fail if os.environ.get("REQUIRE_ARAVIS") else pytest.skip)(missing)
+        tools.missing(missing)
     tests = Path(__file__).with_name("on_loopback.py")
     inner = run(*ON_LOOPBACK, sys.executable, "-m", "pytest", "-p", "no:cacheprovider", tests)
     assert inner.returncode == 0, inner.stdout

@@ -126,6 +126,9 @@ class SimulatorSource(_Source):
     lamp: float = Field(1, ge=0, le=2)
     feed: Fed = "mix"
     camera: str | None = None
+    wavelengths_nm: tuple[PositiveFloat, ...] | None = Field(None, min_length=2, max_length=1024)
+    samples: int | None = Field(None, ge=1, le=4096)
+    pixel_mm: PositiveFloat | None = None
     product: str | None = None
     belt: str | None = None
     seed: int | None = None
@@ -250,6 +253,15 @@ class RecordsSettings(_Section):
 class ApiSettings(_Section):
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
+    certificate: Place | None = None
+    """With it, the API speaks only TLS."""
+    key: Place | None = None
+
+    @model_validator(mode="after")
+    def _key_has_a_certificate(self) -> Self:
+        if self.key and not self.certificate:
+            raise ValueError("`key` alone turns no TLS on; add `certificate`")
+        return self
 
 
 class Config(_Section):

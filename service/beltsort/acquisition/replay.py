@@ -49,13 +49,18 @@ class Replay:
 
     def exposures(self) -> Iterator[Exposed | None]:
         pace, line = Pace(self.camera), 0
-        while line == 0 or self._loop:
-            for block in self._capture.blocks(_BLOCK_LINES):
-                rest = self._counts(block)
-                while len(rest):
-                    due, rest = np.split(rest, [pace.wait(line)])
-                    yield Exposed(line, pace.t_ns(line), due) if len(due) else None
-                    line += len(due)
+        for rest in self.blocks():
+            while len(rest):
+                due, rest = np.split(rest, [pace.wait(line)])
+                yield Exposed(line, pace.t_ns(line), due) if len(due) else None
+                line += len(due)
+
+    def blocks(self) -> Iterator[Counts]:
+        """The same lines, as fast as they are asked for."""
+        while True:
+            yield from map(self._counts, self._capture.blocks(_BLOCK_LINES))
+            if not self._loop:
+                return
 
     def _counts(self, lines: Lines) -> Counts:
         if lines.dtype == np.uint16:

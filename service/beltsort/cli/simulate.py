@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,9 @@ _LINES = 1000
 def simulate(
     out: Annotated[Path, Argument(help="The folder to write.")],
     camera: Annotated[str, Option(help="fx17 or n17e.")] = "fx17",
+    bands: Annotated[
+        int | None, Option(show_default="all", help="Only so many, as a multi-ROI stream has.")
+    ] = None,
     product: Annotated[str, Option(help="almonds, coffee or herbs.")] = "almonds",
     belt: Annotated[str, Option(help="dark or bright.")] = "dark",
     lines: Annotated[
@@ -53,6 +57,8 @@ def simulate(
     )
     feed = _given(load=load, empty_lines=empty_lines)
     scene = Scene(camera=camera, product=product, belt=belt, seed=seed, **feed, **mix)
+    if bands is not None:
+        scene = replace(scene, wavelengths_nm=scene.profile.multi_roi_nm(bands))
     if trays is None:
         print(write_scene(out, scene, lines or _LINES))
     elif clashes := [*mix, *_given(lines=lines)]:

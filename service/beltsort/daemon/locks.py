@@ -34,6 +34,19 @@ def claim(state_dir: Path) -> Iterator[int]:
         yield shared.fileno()
 
 
+def in_use(state_dir: Path) -> bool:
+    """Whether any of a daemon's processes is alive. Asking keeps no daemon from starting."""
+    try:
+        with (state_dir / "processes.lock").open("rb") as file:
+            return not _lock(file, 0)
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise ConfigError(
+            f"{state_dir} cannot be read ({error.strerror}); run this as the line's user"
+        ) from None
+
+
 def _lock(file: BinaryIO, patience_s: float) -> bool:
     until_s = time.monotonic() + patience_s
     while True:

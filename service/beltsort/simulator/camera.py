@@ -9,7 +9,7 @@ from beltsort.simulator import loops
 from beltsort.simulator.belt import Belt
 from beltsort.simulator.looks import RUN_PX, Look, Looks
 from beltsort.simulator.materials import BELTS, Material, absorbance
-from beltsort.simulator.profiles import PROFILES, Profile
+from beltsort.simulator.profiles import Profile
 from beltsort.simulator.scene import Scene
 from beltsort.simulator.sensor import Sensor
 from beltsort.simulator.texture import texture
@@ -24,7 +24,7 @@ class SimulatedCamera:
     """Every method returns fresh counts, (lines, bands, samples). Give each thread its own."""
 
     def __init__(self, scene: Scene) -> None:
-        self.profile = PROFILES[scene.camera]
+        self.profile = scene.profile
         self.belt = Belt(scene)
         self.sensor = Sensor(scene)
         self._looks = Looks(scene)

@@ -6,7 +6,6 @@ import numpy as np
 
 from beltsort.arrays import Floats
 from beltsort.simulator.materials import PRODUCTS
-from beltsort.simulator.profiles import PROFILES
 from beltsort.simulator.scene import Scene
 from beltsort.simulator.spectra import TERMS, Spectra
 from beltsort.simulator.texture import texture
@@ -31,7 +30,7 @@ class Look(NamedTuple):
 
 class Looks:
     def __init__(self, scene: Scene) -> None:
-        profile = PROFILES[scene.camera]
+        profile = scene.profile
         self._glint_rate = scene.glint_rate
         self._spectra = Spectra(PRODUCTS[scene.product], profile.wavelengths_nm)
         fine, broad = 0.4 / profile.pixel_mm, 2 / profile.pixel_mm

@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beltsort.errors import ConfigError
+
 FIELD_OF_VIEW_MM = 300.0
+_REGION_ROWS = 4
+_USEFUL_NM = 1010, 1660
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,11 +25,17 @@ class Profile:
     """Signal over noise just below saturation, which sets the shot noise."""
     sensitive_nm: tuple[float, float]
     """Where the response has fallen to half, at either end."""
+    pixel_mm: float
+    """Pixels are square: the belt moves this far with each line."""
 
-    @property
-    def pixel_mm(self) -> float:
-        """Pixels are square: the belt moves this far with each line."""
-        return FIELD_OF_VIEW_MM / self.samples
+    def multi_roi_nm(self, bands: int) -> tuple[float, ...]:
+        """So many of its wavelengths, in regions that are spread evenly over the useful range."""
+        first, last = np.searchsorted(self.wavelengths_nm, _USEFUL_NM)
+        if not 2 * _REGION_ROWS <= bands <= (most := (last - first) // 2):
+            raise ConfigError(f"a multi-ROI stream has {2 * _REGION_ROWS} to {most} bands")
+        starts = np.linspace(first, last, -(-bands // _REGION_ROWS)).astype(int)
+        rows = np.add.outer(starts, range(_REGION_ROWS)).ravel()[:bands]
+        return tuple(self.wavelengths_nm[row] for row in rows)
 
 
 def _wavelengths_nm(first: float, last: float, bands: int, bow_nm: float) -> tuple[float, ...]:
@@ -47,6 +57,7 @@ PROFILES = {
         read_noise_counts=2.5,
         peak_snr=1000,
         sensitive_nm=(953, 1684),
+        pixel_mm=FIELD_OF_VIEW_MM / 640,
     ),
     "n17e": Profile(
         name="n17e",
@@ -59,5 +70,6 @@ PROFILES = {
         read_noise_counts=20,
         peak_snr=500,
         sensitive_nm=(985, 1690),
+        pixel_mm=FIELD_OF_VIEW_MM / 320,
     ),
 }

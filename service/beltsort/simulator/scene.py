@@ -1,11 +1,11 @@
 """The scene: everything that decides what the simulated camera sees."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from beltsort.errors import ConfigError
 from beltsort.simulator.materials import BELTS, PRODUCTS
-from beltsort.simulator.profiles import PROFILES
+from beltsort.simulator.profiles import PROFILES, Profile
 
 DEFECTS = ("patch", "stale")
 LABELS = ("good", *DEFECTS, "foreign")
@@ -29,6 +29,8 @@ _LIMITS = {
     "empty_lines": 10_000_000,
     "count": 100_000,
 }
+FINEST_MM, COARSEST_MM, NARROWEST_MM = 0.125, 1.5, 100
+"""The pixels and the field of view within which every object can be drawn."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,10 @@ class Scene:
     """The defaults are the reference load."""
 
     camera: str = "fx17"
+    wavelengths_nm: tuple[float, ...] | None = None
+    samples: int | None = None
+    pixel_mm: float | None = None
+    """These three take the place of the camera's own, for a multi-ROI stream or another camera."""
     product: str = "almonds"
     belt: str = "dark"
     seed: int = 0
@@ -70,3 +76,19 @@ class Scene:
                 raise ConfigError(f"the simulator's {name} is {value}; give 0 to {limit}")
         if self.count and self.load < 1:
             raise ConfigError(f"a load of {self.load} is too low to count objects; give 1 or more")
+        pixel_mm, samples = self.profile.pixel_mm, self.profile.samples
+        if not FINEST_MM <= pixel_mm <= COARSEST_MM or round(samples * pixel_mm) < NARROWEST_MM:
+            raise ConfigError(
+                f"the simulator cannot draw {samples} samples of {pixel_mm:.3g} mm; it needs "
+                f"pixels of {FINEST_MM} to {COARSEST_MM} mm, over {NARROWEST_MM} mm or more"
+            )
+
+    @property
+    def profile(self) -> Profile:
+        profile = PROFILES[self.camera]
+        if nm := self.wavelengths_nm:
+            rise_nm, fall_nm = profile.sensitive_nm
+            sensitive_nm = min(rise_nm, min(nm) + 20), max(fall_nm, max(nm) - 40)
+            profile = replace(profile, wavelengths_nm=tuple(sorted(nm)), sensitive_nm=sensitive_nm)
+        samples, pixel_mm = self.samples or profile.samples, self.pixel_mm or profile.pixel_mm
+        return replace(profile, samples=samples, pixel_mm=pixel_mm)

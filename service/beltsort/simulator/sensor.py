@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from beltsort.arrays import Floats, Mask
 from beltsort.simulator import loops
 from beltsort.simulator.materials import absorbance
-from beltsort.simulator.profiles import PROFILES, Profile
+from beltsort.simulator.profiles import Profile
 from beltsort.simulator.scene import Scene
 
 _WHITE_SHARE = 0.8
@@ -20,7 +20,7 @@ class Sensor:
     """Its fixed pattern and bad elements are the camera's, the same whatever the scene's seed."""
 
     def __init__(self, scene: Scene) -> None:
-        profile = PROFILES[scene.camera]
+        profile = scene.profile
         rng = np.random.default_rng(profile.samples)
         shape = len(profile.wavelengths_nm), profile.samples
         span = profile.full_scale - profile.dark_counts

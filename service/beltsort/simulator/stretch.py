@@ -23,7 +23,6 @@ from beltsort.simulator.outline import (
     gauge_outline,
     kernel_outline,
 )
-from beltsort.simulator.profiles import PROFILES
 from beltsort.simulator.scene import DEFECTS, Scene
 from beltsort.simulator.truth import Piece, Truth
 
@@ -57,7 +56,7 @@ class Stretch:
     def __init__(self, feeding: Feeding, number: int) -> None:
         self._feeding = feeding
         self._scene = scene = feeding.scene
-        self._profile = PROFILES[scene.camera]
+        self._profile = scene.profile
         self._random = Random(f"{scene.seed}/{number}")
         self._origin = number * LINES - _LEAD_LINES
         self._first_id = feeding.first_id + number * _IDS

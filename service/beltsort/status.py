@@ -150,6 +150,10 @@ class EjectorStatus:
     reply_ms: float = 0
     realtime: bool = False
     """Whether the system granted real-time priority."""
+    valve_pulses: tuple[int, ...] = ()
+    """For each valve, the pulses aimed at kernels. Blowing off unseen belt does not count."""
+    valves_across: tuple[float, float] | None = None
+    """The outer edges of the first valve's lane and the last's, as shares of the view's width."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -184,6 +188,8 @@ class LineStatus:
     """Why `ready` is down. Empty while it is up."""
     mode: Mode
     alarms: tuple[Alarm, ...] = ()
+    restarts: int = 0
+    """Of processes that died or hung, since the daemon's start."""
     acquisition: AcquisitionStatus = AcquisitionStatus()
     inspector: InspectorStatus = field(default_factory=InspectorStatus)
     ejector: EjectorStatus = EjectorStatus()

@@ -16,6 +16,7 @@ CHECKS = (
 )
 LEFT_OUT = {
     "/v1/verdicts/stream",  # It never ends.
+    "/v1/belt",  # Nor does this.
     "/readyz",  # It answers 503 by design, once the mode has been changed.
 }
 START_A_PROCESS = {"/v1/inspect", "/v1/models", "/v1/recheck"}

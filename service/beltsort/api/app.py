@@ -9,6 +9,7 @@ from fastapi_offline import FastAPIOffline
 
 from beltsort.api import limits, problems
 from beltsort.api.access import DOCS_FILES, Guard
+from beltsort.api.belt import belt_routes
 from beltsort.api.calibration import calibration_routes
 from beltsort.api.challenges import challenge_routes
 from beltsort.api.changeover import Changeover
@@ -53,6 +54,7 @@ def create_app(
     # `Guard` checks the token. This dependency only puts it in the OpenAPI document.
     v1 = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
     v1.include_router(state_routes(line))
+    v1.include_router(belt_routes(line))
     v1.include_router(calibration_routes(line))
     v1.include_router(simulator_routes(line))
     v1.include_router(valve_routes(line))

@@ -14,6 +14,7 @@ LARGE_BODIES = {"/v1/inspect": UPLOAD_BYTES, "/v1/models": 520 << 20}
 UPLOADS = 4
 EXPORTS = 2
 STREAM_CLIENTS = 32
+BELT_CLIENTS = 16
 STALL_S = 30
 """How long a client may leave a reply unread, or an upload unfinished, without moving a byte."""
 INSPECTION_S = 600

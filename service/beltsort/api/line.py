@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from beltsort.pipeline.strip import Strip
 from beltsort.recipe import Setup
 from beltsort.status import AimedPiece, LineStatus, Mode, ReferenceKind, ReferenceStatus, Staging
 
@@ -10,6 +11,9 @@ from beltsort.status import AimedPiece, LineStatus, Mode, ReferenceKind, Referen
 class Line(Protocol):
     def status(self) -> LineStatus:
         """The latest snapshots. Must not block."""
+
+    def strips(self) -> list[Strip]:
+        """Those since the last call. They are cut only while somebody calls. Must not block."""
 
     def set_mode(self, mode: Mode) -> None:
         """Returns once the line has taken the mode, or raises `BeltsortError`."""

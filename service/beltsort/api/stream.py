@@ -24,8 +24,8 @@ from beltsort.verdict import Verdict
 _PAGE = 200
 _POLL_S = 0.1
 _POLLS_PER_KEEPALIVE = 100
-_DOCUMENTED = {"content": {EventSourceResponse.media_type: {"schema": {"type": "string"}}}}
-_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+EVENTS = {"content": {EventSourceResponse.media_type: {"schema": {"type": "string"}}}}
+UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 
 def stream_routes(reader: Reader) -> APIRouter:
@@ -40,7 +40,7 @@ def stream_routes(reader: Reader) -> APIRouter:
         asked = after if last_event_id is None else last_event_id
         return reader.last_id() if asked is None else asked
 
-    @routes.get("/verdicts/stream", response_class=Response, responses={200: _DOCUMENTED})
+    @routes.get("/verdicts/stream", response_class=Response, responses={200: EVENTS})
     async def stream_verdicts(
         request: Request, after: Annotated[int, Depends(start)]
     ) -> EventSourceResponse:
@@ -49,7 +49,7 @@ def stream_routes(reader: Reader) -> APIRouter:
         It starts behind `Last-Event-ID`, or else behind `after`, or else with the next verdict.
         """
         # Not a generator route: FastAPI logs a traceback when the client of one leaves a backlog.
-        return EventSourceResponse(_chunks(reader, after, request.app.state), headers=_UNBUFFERED)
+        return EventSourceResponse(_chunks(reader, after, request.app.state), headers=UNBUFFERED)
 
     return routes
 

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from beltsort.daemon.post import Post
 from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
+from beltsort.pipeline.strip import Strip
 from beltsort.recipe import Setup
 from beltsort.status import (
     AcquisitionStatus,
@@ -30,6 +32,8 @@ EJECTOR_SILENT_S = 0.75
 CONFIRM_S = 2
 LOAD_S = 25
 REFERENCE_S = 15
+FILM_NS = 2_000_000_000
+"""How long the inspector goes on filming after the last look at the belt."""
 
 _KEPT_BY_EJECTOR = ("lines_inspected", "lines_lost", "accepted", "rejected", "latencies")
 
@@ -53,10 +57,17 @@ class Stage:
     changes: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class KeepFilming:
+    until_ns: int
+
+
 class LineView:
     def __init__(self, config: Config, run_dir: RunDir, post: Post) -> None:
         self._config, self._run_dir, self._post = config, run_dir, post
         self._switching, self._posting = threading.Lock(), threading.Lock()
+        self._strips: deque[Strip] = deque(maxlen=20)
+        self._filming_until_ns = 0
 
     def status(self) -> LineStatus:
         line, acquisition = self._ejectors_view(), self._latest(Role.ACQUISITION, AcquisitionStatus)
@@ -65,6 +76,7 @@ class LineView:
         return replace(
             line,
             alarms=self._run_dir.alarms(),
+            restarts=self._run_dir.restarts(),
             acquisition=acquisition,
             inspector=replace(
                 self._latest(Role.INSPECTOR, InspectorStatus),
@@ -72,6 +84,15 @@ class LineView:
             ),
             recorder=self._latest(Role.RECORDER, RecorderStatus),
         )
+
+    def add_strip(self, strip: Strip) -> None:
+        self._strips.append(strip)
+
+    def strips(self) -> list[Strip]:
+        if (now_ns := time.monotonic_ns()) > self._filming_until_ns - FILM_NS // 2:
+            self._filming_until_ns = now_ns + FILM_NS
+            self._send(Role.INSPECTOR, KeepFilming(self._filming_until_ns))
+        return [self._strips.popleft() for _ in range(len(self._strips))]
 
     def set_mode(self, mode: Mode) -> None:
         """The ejector hears first, so that a slow or full disk cannot hold up a stop."""

@@ -23,6 +23,8 @@ class Account:
     rejected: Counter[Reason] = field(default_factory=Counter)
     ejections: Counter[Ejection] = field(default_factory=Counter)
     """Of the rejects, by their present state."""
+    pulses: Counter[int] = field(default_factory=Counter)
+    """By valve."""
     latency_counts: list[int] = field(default_factory=lambda: list(Latencies().counts))
     latency_sum_ms: float = 0
     stream: str | None = None

@@ -12,9 +12,17 @@ class Lanes:
     """Sets of valves are integers, with bit i for valve i."""
 
     def __init__(self, valves: Valves, field_of_view_mm: float) -> None:
+        self.count = valves.valves
         self.all = (1 << valves.valves) - 1
         self._valves, self._field_of_view_mm = valves, field_of_view_mm
         self._pitch_mm = valves.pitch_mm or field_of_view_mm / valves.valves
+
+    @property
+    def across(self) -> tuple[float, float]:
+        """The outer edges of the first valve's lane and the last's, as shares of the view."""
+        start = self._valves.first_valve_mm / self._field_of_view_mm
+        stop = start + self._valves.valves * self._pitch_mm / self._field_of_view_mm
+        return (stop, start) if self._valves.reversed else (start, stop)
 
     def covering(self, first_sample: int, last_sample: int, samples: int) -> int:
         """The valves that these samples touch; none if they lie beside the manifold."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from beltsort.config import Config
 from beltsort.ejection.account import Account
-from beltsort.ejection.actuator import Inputs, Outputs, Shot
+from beltsort.ejection.actuator import Inputs, Outputs, Shot, numbers
 from beltsort.ejection.geometry import Geometry
 from beltsort.ejection.journal import Journal, Note
 from beltsort.ejection.lanes import Lanes
@@ -24,6 +24,7 @@ from beltsort.verdict import Decision, Ejection
 
 HEARTBEAT_NS = 100_000_000
 INSPECTOR_SILENT_NS = 1_000_000_000
+AIRLESS = "rejects that will get no air are still on the belt"
 
 
 class Sorter:
@@ -33,7 +34,7 @@ class Sorter:
         self.readiness = Readiness(round(config.line.max_unseen_s * 1e9))
         self._account, self._journal = account, journal
         self._mm_per_count, self._geometry = config.line.mm_per_count, Geometry.of(config)
-        self._lanes = config.valves and Lanes(config.valves, config.line.field_of_view_mm)
+        self.lanes = config.valves and Lanes(config.valves, config.line.field_of_view_mm)
         self._odometer = odometer_of(config.line)
         self._track = Track(self._odometer, account, journal)
         self._pulses, self._tickets, self._sweep = Pulses(self._settle), itertools.count(), Sweep()
@@ -85,13 +86,13 @@ class Sorter:
             self._track.distrust(self._odometer.fix(now_ns).position_mm)
 
     def require_testable(self) -> Lanes:
-        if not self._lanes:
+        if not self.lanes:
             raise RefusalError("this line has no valves; set `actuator.kind`")
         if not self.inputs.permit:
             raise RefusalError("the PLC's `permit` is low, so no valve may open")
         if self.mode is Mode.SORT:
             raise RefusalError("valves are not tested while sorting; set the mode to `stop` first")
-        return self._lanes
+        return self.lanes
 
     def sweep(self, sweep: Sweep) -> None:
         self.require_testable()
@@ -110,12 +111,12 @@ class Sorter:
     def outputs(self, now_ns: int, faults: Sequence[str]) -> Outputs:
         """What to write now. `faults` are those of the actuator and the recorder."""
         self._now_ns, nozzles = now_ns, self._nozzles(now_ns)
+        valves, shots = self._fire(nozzles)
         self._update_readiness(nozzles, [*self._faults(nozzles), *faults])
         if self._inspector_alive():
             self._heartbeat = now_ns // HEARTBEAT_NS % 2 == 1
-        valves, shots = self._fire(nozzles)
-        if self._lanes and self.readiness.blowing_off:
-            valves = self._lanes.all
+        if self.lanes and self.readiness.blowing_off:
+            valves = self.lanes.all
         valves |= self._sweep.open_at(now_ns)
         return Outputs(valves, self.readiness.ready, self._heartbeat, shots)
 
@@ -124,7 +125,7 @@ class Sorter:
         self._now_ns, (nozzles_mm, sure_mm, _) = now_ns, self._nozzles(now_ns)
         self._pulses.confirm(nozzles_mm if acknowledged else math.inf)
         self._pulses.forget(sure_mm)
-        if self._lanes:
+        if self.lanes:
             self._track.pass_by(nozzles_mm, sure_mm, self._fate, now_ns)
         else:
             self._track.pass_without_valves(sure_mm)
@@ -164,9 +165,9 @@ class Sorter:
 
     def _schedule(self, sighting: Sighting) -> None:
         verdict, ticket = sighting.verdict, None
-        if verdict.decision is Decision.REJECT and self._lanes:
+        if verdict.decision is Decision.REJECT and self.lanes:
             ticket = next(self._tickets) if self.mode is Mode.SORT else None
-            pulse = self._pulse(self._lanes, sighting, ticket)
+            pulse = self._pulse(self.lanes, sighting, ticket)
             self._rejects_to_mm = max(self._rejects_to_mm, pulse.close_mm)
             if ticket is None:
                 self._unscheduled_to_mm = self._rejects_to_mm
@@ -192,6 +193,8 @@ class Sorter:
             self._pulses.miss_passed(nozzles.sure_mm)
             return 0, ()
         launched = self._pulses.launch(nozzles_mm, geometry.lead_mm, geometry.shortest_mm)
+        for pulse in launched:
+            self._account.pulses.update(numbers(pulse.valves))
         if geometry.lead_mm:
             return 0, tuple(map(self._shot, launched))
         return self._pulses.valves(nozzles_mm), ()
@@ -214,19 +217,25 @@ class Sorter:
             faults.append("the encoder shows no movement of the belt")
         faults += [f"the PLC's `{name}` is low" for name in self.inputs.low()]
         if self.mode is Mode.SORT and nozzles.position_mm <= self._unscheduled_to_mm:
-            faults.append("rejects that will get no air are still on the belt")
+            faults.append(AIRLESS)
         return faults
 
     def _update_readiness(self, nozzles: Fix, faults: list[str]) -> None:
         coverage, before = self._track.coverage, self.readiness.reasons
-        if self._lanes:
+        if self.lanes:
             seen = coverage.covers(nozzles.position_mm, self._geometry.blow_ahead_mm)
         else:  # Without nozzles to wait for, keeping up is enough.
             seen = coverage.mark_mm > nozzles.position_mm
+        if before and not faults and self.mode is Mode.SORT and self._straddled(nozzles):
+            faults = [AIRLESS]
         self.readiness.update(self._now_ns, self.mode, faults, seen)
         if (reasons := self.readiness.reasons) != before:
             kind = "not_ready" if reasons else "ready"
             self._journal.note(Note(kind, "; ".join(reasons) or "sorting", self._report.stream))
+
+    def _straddled(self, nozzles: Fix) -> bool:
+        """Whether a missed reject is still going by. The divert must not close in front of it."""
+        return nozzles.position_mm <= self._pulses.missed_to_mm
 
     def _lose_belt(self) -> None:
         self._cancel_pulses()

@@ -8,6 +8,7 @@ from beltsort import wire
 from beltsort.acquisition.receiver import Arrival
 from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Dropped, Streams
+from beltsort.daemon.inspection.film import Film
 from beltsort.daemon.inspection.keeper import Keeper
 from beltsort.daemon.inspection.ledger import Ledger
 from beltsort.daemon.inspection.loaded import Loaded
@@ -15,6 +16,7 @@ from beltsort.daemon.inspection.watch import Watch
 from beltsort.ejection.report import Report, Stamp
 from beltsort.errors import WireError
 from beltsort.model.session import Model
+from beltsort.pipeline.strip import Strip
 from beltsort.status import Alarm, InspectorStatus, ModelStatus
 
 log = logging.getLogger(__name__)
@@ -64,6 +66,13 @@ class Inspection:
         reports, self._reports = [*self._reports, self._report()], []
         return reports
 
+    def strip(self, wanted: bool) -> Strip | None:
+        """The belt since the last call, if it was wanted then too."""
+        if not (watch := self.watch):
+            return None
+        film, watch.film = watch.film, (watch.film or Film(watch.stream)) if wanted else None
+        return film and film.cut(self.loaded.config.line, watch.references.calibration)
+
     def alarms(self) -> tuple[Alarm, ...]:
         return self.watch.alarms() if self.watch else ()
 
@@ -93,6 +102,8 @@ class Inspection:
                 exposed = watch.stream.new_lines(header, message.payload, arrived_ns)
                 watch.take_lines(exposed)
                 self.overhear(exposed)
+                if watch.film:
+                    watch.film.add_lines(exposed)
             case wire.Hello():
                 watch.stream.greet(header, arrived_ns)
             case wire.Reference():
@@ -118,6 +129,8 @@ class Inspection:
         if not (watch := self.watch):
             return Report(number=number, t_ns=now_ns, faults=(*faults, "no camera has said hello"))
         sightings, spans = self._ledger.drain()
+        if watch.film:
+            watch.film.add_spans(spans)
         reported_to, self._reported_to = self._reported_to, watch.mark or self._reported_to
         return Report(
             number=number,

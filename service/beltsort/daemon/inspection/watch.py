@@ -10,6 +10,7 @@ from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Stream
 from beltsort.arrays import Floats
 from beltsort.config import LineSettings
+from beltsort.daemon.inspection.film import Film
 from beltsort.daemon.inspection.keeper import Keeper
 from beltsort.daemon.inspection.ledger import Ledger
 from beltsort.daemon.inspection.light import alarms, guarded_finder
@@ -48,6 +49,8 @@ class Watch:
         self.references = References.of(loaded.config, stream.camera, now_ns())
         self.paused: str | None = None
         """Why lines are not to be looked at for now."""
+        self.film: Film | None = None
+        """Only while somebody watches the belt."""
         self._timeline: Timeline | None = None
         self._pipeline: tuple[GuardedFinder, Shifts] | None = None
         self._misfit: str | None = None
@@ -219,6 +222,8 @@ class Watch:
                 sighting = self._sight(kernel, verdict, shift.lot, timeline)
                 self._ledger.add_sighting(sighting)
                 self._keeper.offer(kernel, sighting.verdict, shifts.calibration)
+                if self.film:
+                    self.film.add_kernel(verdict, kernel.mask)
         if finder.first_line is None:
             return
         self._ledger.add_spans(timeline.advance(finder.first_line, judged=False))

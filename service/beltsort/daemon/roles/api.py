@@ -6,6 +6,7 @@ from beltsort.api.server import Server
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.daemon.rundir import Role
 from beltsort.daemon.view import LineView
+from beltsort.pipeline.strip import Strip
 from beltsort.records.setup import stored_setup
 
 _NICENESS = 5
@@ -21,4 +22,6 @@ def run(process: Process) -> None:
     with Server(line, config) as server:
         while process.running:
             process.beat(lambda: server.url)
-            list(process.commands(BEAT_MS))
+            for command in process.commands(BEAT_MS):
+                if isinstance(command, Strip):
+                    line.add_strip(command)

@@ -99,6 +99,7 @@ class Ejector:
     def _hand_over(self) -> LineStatus:
         """Nothing shows in the status that a successor would not find."""
         process, sorter, ejections = self._process, self._sorter, self._account.ejections
+        lanes, pulses = sorter.lanes, self._account.pulses
         self._journal.flush()
         process.run_dir.keep(ACCOUNT, (process.supervisor_pid, self._account))
         return LineStatus(
@@ -116,6 +117,8 @@ class Ejector:
                 chosen_mode=sorter.chosen_mode,
                 reply_ms=round(self._link.reply_ms, 2),
                 realtime=self._realtime,
+                valve_pulses=tuple(pulses[valve] for valve in range(lanes.count)) if lanes else (),
+                valves_across=lanes.across if lanes else None,
             ),
         )
 

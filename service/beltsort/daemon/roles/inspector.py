@@ -11,6 +11,7 @@ from beltsort.daemon.process import Process
 from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role
 from beltsort.daemon.swaps import Swaps
+from beltsort.daemon.view import KeepFilming
 from beltsort.pipeline import finder, lookout
 from beltsort.recipe import Setup
 from beltsort.records.setup import stored_setup
@@ -31,7 +32,7 @@ def run(process: Process) -> None:
     errands = Errands(process, inspection)
     receiver = Receiver(process.post.context, process.run_dir.lines_endpoint, config.source.keys)
     report_ms = max(1, min(REPORT_MS, int(config.budget_s * 1000 / 25)))
-    report_due_ns = 0
+    report_due_ns = film_until_ns = 0
     while process.running:
         if arrival := receiver.receive(report_ms):
             inspection.take(arrival)
@@ -51,7 +52,11 @@ def run(process: Process) -> None:
                         swaps.prepare(setup, command)
                     case Question():
                         errands.begin(command)
+                    case KeepFilming():
+                        film_until_ns = command.until_ns
             errands.step()
+            if strip := inspection.strip(wanted=time.monotonic_ns() < film_until_ns):
+                process.post.send(Role.API, strip)
     until_s = time.monotonic() + 1
     while time.monotonic() < until_s and (arrival := receiver.receive(report_ms)):
         inspection.take(arrival)

@@ -1,0 +1,76 @@
+"""A thinned strip of the live belt, with what was decided on it: what a console shows."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from beltsort.arrays import Floats, Ints, Lines, Mask
+from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.probe import mask_wavelengths, nearest_bands
+from beltsort.verdict import Verdict
+from beltsort.wire import Camera
+
+MAX_SAMPLES = 400
+MAX_LINES_PER_S = 1000
+
+
+class Thinning(NamedTuple):
+    """Three bands, of every so many lines and samples."""
+
+    bands: Ints
+    """(3,): short, middle and long."""
+    line_step: int
+    sample_step: int
+
+    @classmethod
+    def of(cls, camera: Camera) -> Self:
+        spread = mask_wavelengths(camera.wavelengths_nm)
+        chosen_nm = spread[0], spread[len(spread) // 2], spread[-1]
+        sample_step = math.ceil(camera.samples / MAX_SAMPLES)
+        line_step = max(sample_step, math.ceil(camera.line_rate_hz / MAX_LINES_PER_S))
+        return cls(nearest_bands(camera.wavelengths_nm, chosen_nm)[:, 0], line_step, sample_step)
+
+    def rows(self, first_line: int, lines: Lines) -> tuple[int, Lines]:
+        """The first line that is kept, and a copy of what is kept, (rows, 3, columns)."""
+        skipped = -first_line % self.line_step
+        return first_line + skipped, lines[
+            skipped :: self.line_step, self.bands, :: self.sample_step
+        ]
+
+    def scale(self, camera: Camera, calibration: Calibration | None) -> tuple[Floats, Floats]:
+        """Dark and gain, (3, columns): to reflectance, or else to shares of full scale."""
+        if not calibration:
+            zeros = np.zeros((3, math.ceil(camera.samples / self.sample_step)), np.float32)
+            return zeros, zeros + np.float32(1 / camera.full_scale)
+        kept = np.s_[self.bands, :: self.sample_step]
+        return calibration.dark[kept], calibration.gain[kept]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Strip:
+    """A kernel is decided after its last line, so it may lie on earlier strips."""
+
+    stream: str
+    samples: int
+    sample_mm: float
+    line_mm: float
+    thinning: Thinning
+    calibrated: bool
+    dark: Floats
+    gain: Floats
+    runs: tuple[tuple[int, Lines], ...]
+    """As `Thinning.rows` gives them. Between two runs, lines were lost."""
+    kernels: tuple[tuple[Verdict, Mask], ...]
+    unseen: tuple[range, ...]
+
+    def false_colour(self, rows: Lines) -> np.ndarray:
+        """(rows, columns, BGR): short wavelengths are blue, long ones red."""
+        # A bad element would draw a line down the belt, so the good one before it stands in.
+        columns = np.maximum.accumulate(
+            np.where(self.gain > 0, np.arange(rows.shape[2]), 0), axis=1
+        )
+        levels = np.take_along_axis((rows - self.dark) * self.gain, columns[None], axis=2)
+        shades = (255 * np.sqrt(levels.clip(0, 1))).astype(np.uint8)
+        return np.ascontiguousarray(shades.transpose(0, 2, 1))

@@ -1,18 +1,45 @@
 """`examples.npz`: all that refitting a model's head, novelty and threshold needs."""
 
 import io
+import math
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from beltsort.captures.archive import ZIP_ERRORS
+from beltsort.errors import TrainingError
 from beltsort.model.folder import EXAMPLES
 from beltsort_training.classifier import Classifier
-from beltsort_training.data.dataset import Dataset, Example
+from beltsort_training.data.dataset import Dataset, Doubles, Example
 from beltsort_training.novelty import Pooled
 from beltsort_training.preprocessing import mean_spectra
+
+_WHOLE = np.ones((1, 1), np.float32)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Remembered(Example):
+    """An example without its pixels: its cube is its mean spectrum, as one bin."""
+
+    embedding: Doubles
+    spot: Doubles
+    taught: bool
+    """Whether it came after the encoder was fitted."""
+
+    @classmethod
+    def of(cls, example: Example, embedding: Doubles) -> "Remembered":
+        return cls(
+            example.mean_spectrum.astype(np.float32)[None, None], _WHOLE,
+            example.label, example.group, example.value, example.capture, example.origin,
+            embedding=embedding, spot=example.oddest_spot, taught=True,
+        )  # fmt: skip
+
+    @property
+    def oddest_spot(self) -> Doubles:
+        return self.spot
 
 
 def examples_npz(classifier: Classifier, data: Dataset) -> bytes:
@@ -29,8 +56,43 @@ def examples_npz(classifier: Classifier, data: Dataset) -> bytes:
         groups=np.array([example.group or "" for example in examples]),
         captures=np.array([example.capture or "" for example in examples]),
         values=np.array([example.value for example in examples], float),
+        origins=np.array([example.origin for example in examples]),
+        taught=np.array([isinstance(each, Remembered) and each.taught for each in examples]),
     )
     return archive.getvalue()
+
+
+def read_examples(folder: Path) -> list[Remembered]:
+    path = folder / EXAMPLES
+    try:
+        with path.open("rb") as file, np.load(file) as kept:
+            # The first release kept neither of the last two.
+            count = len(kept["labels"])
+            columns = {"origins": np.full(count, ""), "taught": np.zeros(count, bool), **kept}
+        return [
+            _remembered({name: own[at] for name, own in columns.items()}) for at in range(count)
+        ]
+    except (*ZIP_ERRORS, IndexError, TypeError) as error:
+        raise TrainingError(
+            f"{path} cannot be read ({error}), and a model is taught on top of the examples in "
+            "it: copy the model's whole folder again, or train afresh, without --from"
+        ) from error
+
+
+def _remembered(row: dict[str, np.ndarray]) -> Remembered:
+    value = float(row["values"])
+    return Remembered(
+        cube=row["mean_spectra"][None, None],
+        mask=_WHOLE,
+        label=str(row["labels"]),
+        group=str(row["groups"]) or None,
+        value=None if math.isnan(value) else value,
+        capture=str(row["captures"]) or None,
+        origin=str(row["origins"]),
+        embedding=row["embeddings"].astype(float),
+        spot=row["oddest_spots"].astype(float),
+        taught=bool(row["taught"]),
+    )
 
 
 def count_seen(folder: Path, examples: Sequence[Example]) -> int:

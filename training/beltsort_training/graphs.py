@@ -4,6 +4,7 @@ import numpy as np
 import onnx
 from numpy.typing import ArrayLike
 from onnx import compose, numpy_helper
+from onnx.utils import Extractor
 
 # `onnx` would stamp versions newer than the runtime reads, and parts must agree to be joined.
 IR_VERSION, OPSET = 9, 18
@@ -19,6 +20,18 @@ def part(text: str, **weights: ArrayLike) -> onnx.ModelProto:
         stored = array.astype(np.int64 if array.dtype.kind == "i" else np.float32)
         model.graph.initializer.append(numpy_helper.from_array(stored, name))
     return model
+
+
+def leading_to(port: str, whole: onnx.ModelProto, after: onnx.ModelProto) -> onnx.ModelProto:
+    """The part of a joined graph that makes `port` of the inputs and outputs of its first part."""
+    known = onnx.ModelProto()
+    known.CopyFrom(whole)
+    given = [*after.graph.input, *after.graph.output]
+    known.graph.value_info.extend(after.graph.output)
+    cut = Extractor(known).extract_model([each.name for each in given], [port])
+    cut.graph.name = "kept"
+    del cut.graph.value_info[:]
+    return cut
 
 
 def join(*parts: onnx.ModelProto, outputs: list[str]) -> onnx.ModelProto:

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import JsonValue
 
+from beltsort.arrays import Mask
 from beltsort.errors import TrainingError
 from beltsort.model.card import MAX_BANDS, Card, Sampling, Thresholds
 from beltsort.model.folder import CARD, EXAMPLES, GRAPH, REPORT
@@ -31,6 +32,15 @@ class Aims(NamedTuple):
     report: bool = False
 
 
+class Descent(NamedTuple):
+    """What sets apart a model that keeps another's encoder."""
+
+    provenance: Mapping[str, JsonValue]
+    testable: Mask
+    """(examples,): those that the encoder would not flatter."""
+    cautions: Sequence[str]
+
+
 def train(
     data: Dataset,
     accept: Sequence[str],
@@ -39,11 +49,12 @@ def train(
     seed: int = 0,
     track: Track = silently,
     aims: Aims = Aims(),  # noqa: B008
+    descent: Descent | None = None,
 ) -> Card:
     """Fit a model, choose its threshold and score it on held-out parts, and save it all."""
     accepted = data.accepted(accept)
     _check(data, accepted)
-    splits, basis = _plan(data, method, accepted, seed, aims.max_miss_rate)
+    splits, basis = _plan(data, method, accepted, seed, aims.max_miss_rate, descent)
     classifier, held_out = _fit_and_test(method, data, accepted, splits, seed, track)
     graph = classifier.graph().SerializeToString()
     card = _card(method, data, accepted, classifier, graph, seed)
@@ -53,8 +64,9 @@ def train(
         card = held_out.with_threshold(card, aims.max_miss_rate)
         scores = score(trial, basis, aims.prevalence)
     scores.max_miss_rate = aims.max_miss_rate
-    scores.cautions += _cautions(data, scores)
-    card = card.model_copy(update={"scores": scores.model_dump()})
+    scores.cautions += [*_cautions(data, scores, descent), *(descent.cautions if descent else ())]
+    provenance = {**card.provenance, **(descent.provenance if descent else {})}
+    card = card.model_copy(update={"scores": scores.model_dump(), "provenance": provenance})
     files = {
         GRAPH: graph,
         CARD: f"{card.model_dump_json(indent=2)}\n".encode(),
@@ -82,10 +94,18 @@ def _check(data: Dataset, accepted: Sequence[str]) -> None:
 
 
 def _plan(
-    data: Dataset, method: Method, accept: Sequence[str], seed: int, max_miss_rate: float | None
+    data: Dataset,
+    method: Method,
+    accept: Sequence[str],
+    seed: int,
+    max_miss_rate: float | None,
+    descent: Descent | None,
 ) -> tuple[list[Split], str]:
     """The splits to score on, and those in words. A bound that they cannot show fails at once."""
     splits = folds(data.targets, data.units, FOLDS, seed)
+    if descent:
+        splits = [(fitted, test[descent.testable[test]]) for fitted, test in splits]
+        splits = [(fitted, test) for fitted, test in splits if test.size]
     basis = f"out of fold ({len(splits)} folds, split by {split_by(data)})"
     if method.fit_once or (method.slow and not max_miss_rate):
         splits, basis = splits[:1], f"from one fold of {len(splits)} (split by {split_by(data)})"
@@ -151,13 +171,18 @@ def _card(
     )
 
 
-def _cautions(data: Dataset, scores: Scores) -> list[str]:
+def _cautions(data: Dataset, scores: Scores, descent: Descent | None) -> list[str]:
     cautions = capture_cautions(data)
     if copies := len(data.examples) - len(set(data.fingerprints)):
         cautions.append(f"Exact copies, each grouped with its original: {copies} of the examples.")
     tested = {label for label, own in scores.classes.items() if own.tested}
     if untested := ", ".join(label for label in data.classes if label not in tested):
-        cautions.append(f"Not tested, for want of a second object or group: {untested}.")
+        want = (
+            "taught kernels"
+            if descent and not descent.testable.all()
+            else "a second object or group"
+        )
+        cautions.append(f"Not tested, for want of {want}: {untested}.")
     if data.input_units != "reflectance":
         cautions.append("The values are not reflectance, so the model judges tables, not a line.")
     return cautions

@@ -143,7 +143,7 @@ class References:
     def _calibrate(self, pair: Mapping[ReferenceKind, Reference]) -> Calibration:
         camera = self._camera
         dark, white = (pair[kind].mean for kind in KINDS)
-        return Calibration(dark, white, camera.wavelengths_nm, camera.full_scale)
+        return Calibration(dark, white, camera.wavelengths_nm, camera.full_scale, camera.simulated)
 
     def _enforce(self, pair: Mapping[ReferenceKind, Reference], calibration: Calibration) -> None:
         self.pair, self.calibration = {kind: pair[kind] for kind in KINDS}, calibration

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from beltsort_training.progress import Track
 
 Data: TypeAlias = Annotated[
-    Path, Argument(help="Class folders, a lab sheet, or a table of boxes or of spectra.")
+    Path, Argument(help="Class folders, a lab sheet, a table, or a line's labelled kernels.")
 ]
 RangeNm: TypeAlias = Annotated[
     str | None,

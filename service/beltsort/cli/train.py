@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -5,6 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from beltsort.cli import learning
+from beltsort.errors import TrainingError
 
 
 def _of_method(help: str, **more: Any) -> Any:
@@ -13,15 +15,26 @@ def _of_method(help: str, **more: Any) -> Any:
 
 def train(
     data: learning.Data,
-    accept: Annotated[str, Option(metavar="LABEL[,LABEL]", help="The classes to let through.")],
     out: Annotated[Path, Option(help="The model folder to write, or to replace.")],
-    method: Annotated[
-        str,
+    accept: Annotated[
+        str | None,
         Option(
-            help="auto, patch-lda, proto-ds, self-training, inception-resnet, lda, pls-da, svm, "
-            "qda, tree, random-forest, adaboost or xgboost."
+            metavar="LABEL[,LABEL]",
+            help="The classes to let through. With --from, by default those that its model does.",
         ),
-    ] = "auto",
+    ] = None,
+    parent: Annotated[
+        Path | None,
+        Option("--from", metavar="MODEL", help="Teach this model the data, keeping its encoder."),
+    ] = None,
+    method: Annotated[
+        str | None,
+        Option(
+            show_default="auto",
+            help="auto, patch-lda, proto-ds, self-training, inception-resnet, lda, pls-da, svm, "
+            "qda, tree, random-forest, adaboost or xgboost.",
+        ),
+    ] = None,
     max_miss_rate: Annotated[
         str | None,
         Option(metavar="SHARE", help="Miss no more bad kernels than this, at 95% confidence."),
@@ -75,6 +88,9 @@ def train(
         "epochs": epochs,
         "minutes": minutes,
     }
+    given = {key: value for key, value in given.items() if value is not None}
+    fixed = {"cuts": cuts, "grades": grades, "unlabelled": unlabelled, "range_nm": range_nm}
+    _check_options(parent, accept, {"method": method, **fixed, **given})
     with learning.needing_the_extra():
         from beltsort_training import training
         from beltsort_training.evaluation.scoring import Scores
@@ -83,20 +99,40 @@ def train(
         from beltsort_training.progress import on_stderr
         from beltsort_training.resuming import resumable
         from beltsort_training.saving import check_destination
+        from beltsort_training.teaching import Parent, teach
 
-        chosen = method_named(method, {key: v for key, v in given.items() if v is not None})
         aims = training.Aims(
             max_miss_rate=learning.share("--max-miss-rate", max_miss_rate),
             prevalence=learning.share("--prevalence", prevalence),
-            report=report,
+            report=report and not parent,  # It shows pixels, and a model keeps none.
         )
         check_destination(out)
-        with on_stderr() as track, resumable(chosen, out) as chosen:
-            dataset = learning.read_data(
-                data, track, chosen.sampling,
-                range_nm=range_nm, cuts=cuts, grades=grades, unlabelled=unlabelled,
-            )  # fmt: skip
-            dataset = replace(dataset, input_units=units or dataset.input_units)
-            card = training.train(dataset, accept.split(","), out, chosen, seed, track, aims)
+        accepted = [] if accept is None else accept.split(",")
+        if parent:
+            taught = Parent(parent)
+            with on_stderr() as track:
+                dataset = taught.read(data, track)
+                dataset = replace(dataset, input_units=units or dataset.input_units)
+                card, dataset = teach(taught, dataset, accepted, out, seed, track, aims)
+        else:
+            chosen = method_named(method or "auto", given)
+            with on_stderr() as track, resumable(chosen, out) as chosen:
+                dataset = learning.read_data(
+                    data, track, chosen.sampling,
+                    range_nm=range_nm, cuts=cuts, grades=grades, unlabelled=unlabelled,
+                )  # fmt: skip
+                dataset = replace(dataset, input_units=units or dataset.input_units)
+                card = training.train(dataset, accepted, out, chosen, seed, track, aims)
     lines = summary(card, dataset, Scores.model_validate(card.scores), all_metrics=False)
     print(f"Wrote {out}", *lines, sep="\n")
+
+
+def _check_options(parent: Path | None, accept: str | None, afresh: Mapping[str, object]) -> None:
+    """`afresh` are the options that only a new encoder could follow."""
+    if not parent and accept is None:
+        raise TrainingError("name the classes to let through, as in `--accept good`")
+    if parent and (given := [name for name, value in afresh.items() if value is not None]):
+        raise TrainingError(
+            f"--from keeps the method, bands and grades of {parent}: "
+            f"leave out --{given[0].replace('_', '-')}, or train afresh"
+        )

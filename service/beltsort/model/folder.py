@@ -33,6 +33,11 @@ def model_id(card: Card) -> str:
     return f"{'simulated-' if card.simulated else ''}{card.method}-{digest[:12]}"
 
 
+def family_of(card: Card) -> str:
+    """The id of the model that was trained afresh, and from which this one was taught."""
+    return str(card.provenance.get("family") or model_id(card))
+
+
 def read_graph(folder: Path, card: Card) -> bytes:
     """The encoded graph, if it is the card's and can reach nothing outside itself."""
     path = folder / GRAPH

@@ -34,7 +34,12 @@ class Calibration:
     """Reflectance is `(raw - dark) * gain`. All images are (bands, samples)."""
 
     def __init__(
-        self, dark: Floats, white: Floats, wavelengths_nm: Sequence[float], full_scale: float
+        self,
+        dark: Floats,
+        white: Floats,
+        wavelengths_nm: Sequence[float],
+        full_scale: float,
+        simulated: bool = False,
     ) -> None:
         if math.isfinite(full_scale) and full_scale > 1:
             # The wire carries whole counts: a capture and its replay must calibrate alike.
@@ -43,6 +48,8 @@ class Calibration:
         self.dark: Floats = np.ascontiguousarray(dark, np.float32)
         self.white: Floats = np.ascontiguousarray(white, np.float32)
         self.full_scale = full_scale
+        self.simulated = simulated
+        """Whether the line's camera was. Stored kernels have no other record of it."""
         span = self.white - self.dark
         saturated = white == full_scale  # Above it is a white scaled up from a shorter exposure.
         self.good: Mask = _responsive(span) & ~saturated

@@ -1,5 +1,6 @@
 """A kernel's raw pixels and their references as `.npz` files, from which any model can judge it."""
 
+import zipfile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,6 +9,9 @@ import numpy as np
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.verdict import Reason
+
+UNREADABLE = (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile)
+"""What reading a file raises if it is gone or damaged."""
 
 
 def write_kernel(file: BinaryIO, kernel: Kernel) -> None:
@@ -34,7 +38,7 @@ def read_kernel(path: Path) -> Kernel:
 
 
 def write_references(file: BinaryIO, calibration: Calibration) -> None:
-    names = ("dark", "white", "wavelengths_nm", "full_scale")
+    names = ("dark", "white", "wavelengths_nm", "full_scale", "simulated")
     np.savez(file, **{name: getattr(calibration, name) for name in names})
 
 
@@ -42,3 +46,9 @@ def read_references(path: Path) -> Calibration:
     with path.open("rb") as file, np.load(file) as stored:
         wavelengths_nm, full_scale = stored["wavelengths_nm"].tolist(), float(stored["full_scale"])
         return Calibration(stored["dark"], stored["white"], wavelengths_nm, full_scale)
+
+
+def says_simulated(references: Path) -> bool:
+    """Those of the first release do not say."""
+    with references.open("rb") as file, np.load(file) as stored:
+        return bool(stored.get("simulated", False))

@@ -4,9 +4,10 @@ import pytest
 import torch
 
 from beltsort.errors import TrainingError
+from beltsort_training.methods.heads import fit_softmax
 from beltsort_training.methods.inception import default_size
 from beltsort_training.methods.inception.blocks import CUBE, chain, conv
-from beltsort_training.methods.inception.encoder import Trainer, fit_softmax
+from beltsort_training.methods.inception.encoder import Trainer
 from beltsort_training.methods.inception.recipe import Recipe
 from beltsort_training.methods.inception.sizes import SIZES, Design
 from beltsort_training.methods.method import Rows

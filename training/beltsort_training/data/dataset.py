@@ -82,6 +82,8 @@ class Dataset:
     grading: Grading | None = None
     left_out: Counter[str] = field(default_factory=Counter)
     """How many kernels were found but not used, by cause."""
+    withdrawn: frozenset[str] = frozenset()
+    """The origins of kernels whose label has been taken off."""
 
     @cached_property
     def classes(self) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ from beltsort.errors import TrainingError
 from beltsort.model.card import Finding, Grading, Sampling
 from beltsort.verdict import Place
 from beltsort_training.data.dataset import UNLABELLED, Dataset, Example, Units
+from beltsort_training.data.exports import is_export, read_export
 from beltsort_training.data.grading import Graded, read_grades
 from beltsort_training.data.scans import LabelledScan, Tag, read_scans, require_one_camera
 from beltsort_training.progress import Track, silently
@@ -32,8 +33,11 @@ def load(
     *,
     grading: Grading | None = None,
     finding: Finding | None = None,
+    model_nm: Sequence[float] | None = None,
 ) -> Dataset:
     """Kernels are found and sampled by the defaults, unless a method or a model has its own."""
+    if is_export(source):
+        return read_export(source, track, sampling or Sampling(), model_nm)
     read = partial(read_scans, source, track=track, sampling=sampling, finding=finding)
     if _is_folder(source):
         folders = _class_folders(source)

@@ -14,9 +14,10 @@ from beltsort.captures.capture import Capture, open_capture
 from beltsort.errors import TrainingError
 from beltsort.model.card import Finding, Sampling
 from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.kernel import Kernel
 from beltsort.pipeline.offline import find_kernels
 from beltsort.pipeline.probe import mask_wavelengths
-from beltsort.pipeline.sampler import Sampler
+from beltsort.pipeline.sampler import Sample, Sampler
 from beltsort.pipeline.wavelengths import SAME_NM
 from beltsort.verdict import Place, Reason
 from beltsort_training.data.dataset import Dataset, Example
@@ -84,6 +85,19 @@ def require_one_camera(wavelengths_nm: Mapping[Path, Sequence[float]]) -> None:
             )
 
 
+def whole_sample(kernel: Kernel, sampler: Sampler, left_out: Counter[str]) -> Sample | None:
+    """None, and counted, for a kernel that the line would reject without asking a model."""
+    if kernel.flaw:
+        left_out[kernel.flaw.value] += 1
+    elif (sample := sampler.sample(kernel)).saturated:
+        left_out[Reason.SATURATED.value] += 1
+    elif not sample.mask.any():
+        left_out[Reason.INCOMPLETE.value] += 1
+    else:
+        return sample
+    return None
+
+
 def _name(header: Path, source: Path) -> str:
     """The header's path from DATA's folder, so that a model does not tell where that lay."""
     folder = source if source.is_dir() else source.parent
@@ -107,12 +121,8 @@ def _examples(
         tags = scan.tags_at(kernel.place)
         if len({tag.label for tag in tags}) != 1:
             left_out["in boxes that disagree" if tags else "in no box"] += 1
-        elif kernel.flaw:
-            left_out[kernel.flaw.value] += 1
-        elif (sample := sampler.sample(kernel)).saturated:
-            left_out[Reason.SATURATED.value] += 1
-        elif not sample.mask.any():
-            left_out[Reason.INCOMPLETE.value] += 1
+        elif not (sample := whole_sample(kernel, sampler, left_out)):
+            continue
         elif not np.isfinite(sample.cube).all():
             raise TrainingError(
                 f"{capture.path}: the kernel at line {kernel.place.first_line} has values that "

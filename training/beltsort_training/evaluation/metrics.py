@@ -8,9 +8,8 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import BaseModel
 from scipy import stats
-from sklearn.metrics import average_precision_score, roc_auc_score
 
-from beltsort.arrays import Ints, Mask
+from beltsort.arrays import Floats, Ints, Mask
 from beltsort_training.data.dataset import Doubles
 from beltsort_training.evaluation.trial import Trial
 from beltsort_training.splits import effective_count
@@ -24,7 +23,6 @@ METRICS = (
 
 _TAIL = 0.025
 _DRAWS = 2000
-_RANKINGS = {"macro_auc": roc_auc_score, "macro_average_precision": average_precision_score}
 
 
 class Estimate(BaseModel):
@@ -51,6 +49,23 @@ def measure(trial: Trial) -> dict[str, Estimate]:
     return {name: found[name] for name in METRICS if name in found}
 
 
+def auc(positive: Mask, scores: Floats) -> float:
+    """The chance that a positive scores above a negative, with ties counting half.
+
+    This and `average_precision` spare a teach-in the half second that scikit-learn takes to load.
+    """
+    negatives = np.sort(scores[~positive])
+    beaten = [np.searchsorted(negatives, scores[positive], side) for side in ("left", "right")]
+    return float(np.mean(beaten) / len(negatives))
+
+
+def average_precision(positive: Mask, scores: Floats) -> float:
+    """The mean, over the positives, of the precision at each one's own score."""
+    own = np.sort(-scores[positive])
+    hits, called = (np.searchsorted(among, own, "right") for among in (own, np.sort(-scores)))
+    return float(np.mean(hits / called))
+
+
 def _of_labels(trial: Trial) -> dict[str, Estimate]:
     confusion = trial.confusion()
     tested = np.flatnonzero(confusion.sum(axis=1))
@@ -61,7 +76,7 @@ def _of_labels(trial: Trial) -> dict[str, Estimate]:
     worths = [effective_count(right[own], trial.units[own]) for own in members]
     found = _drawn(lambda counts: _from_confusion(counts[..., tested], counts.sum(axis=-1)),
                    confusion[tested], tested, worths)  # fmt: skip
-    for name, score in _RANKINGS.items():
+    for name, score in {"macro_auc": auc, "macro_average_precision": average_precision}.items():
         each = map(score, [own[known] for own in members], trial.probabilities[known][:, tested].T)
         found[name] = _binomial(float(np.mean(list(each))), min(worths))
     return found
@@ -78,7 +93,7 @@ def _of_decisions(trial: Trial) -> dict[str, Estimate]:
         confusion = np.array([np.bincount(trial.rejected[own], None, 2) for own in sides.values()])
         found |= _drawn(_f1_of_rejects, confusion, np.arange(2), worths)
         # An area under the curve varies no more than a share of the smaller side would.
-        found["auc"] = _binomial(roc_auc_score(bad, trial.scores), min(worths))
+        found["auc"] = _binomial(auc(bad, trial.scores), min(worths))
     return found
 
 

@@ -27,6 +27,9 @@ def introduction(card: Card, data: Dataset) -> Iterator[str]:
         f"{card.method} on {len(data.examples)} {kind}{unlabelled}, "
         f"{len(bands)} bands from {bands[0]:g} to {bands[-1]:g} nm"
     )
+    if isinstance(taught := card.provenance.get("taught"), dict):
+        counts = ", ".join(f"{count} {what}" for what, count in taught.items())
+        yield f"Taught from {card.provenance.get('parent')}: {counts}"
     if choice := card.provenance.get("choice"):
         yield f"It chose {choice}"
     if data.left_out:

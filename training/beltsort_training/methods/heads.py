@@ -1,4 +1,7 @@
-"""Linear heads, and steps that bend the features before one."""
+"""Linear heads, and steps that bend the features before one.
+
+scikit-learn is slow to import, and waits until it is used: a teach-in has seconds in all.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +11,6 @@ import numpy as np
 import onnx
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
-from sklearn.covariance import ledoit_wolf_shrinkage
 
 from beltsort_training.axes import principal_axes
 from beltsort_training.data.dataset import Doubles
@@ -145,6 +147,8 @@ class SteppedHead:
 
 def fit_discriminant(rows: Rows) -> LinearHead:
     """Linear discriminant analysis, with Ledoit and Wolf's shrinkage of the pooled correlation."""
+    from sklearn.covariance import ledoit_wolf_shrinkage
+
     means = rows.class_means()
     residuals = rows.embeddings - means[rows.targets]
     scale = residuals.std(axis=0) + 1e-4 * rows.embeddings.std(axis=0) + 1e-6
@@ -160,6 +164,20 @@ def fit_prototypes(rows: Rows) -> LinearHead:
     """A softmax over the negated squared Euclidean distance from each class's mean."""
     means = rows.class_means()
     return nearest_mean(means, 2 * (means - means.mean(axis=0)))
+
+
+def fit_softmax(rows: Rows) -> LinearHead:
+    """A network's last layer, fitted afresh, so that `examples.npz` is enough to refit it."""
+    from sklearn.linear_model import LogisticRegression
+
+    centre = rows.embeddings.mean(axis=0)
+    spread = np.linalg.norm(rows.embeddings.std(axis=0)) + 1e-9
+    model = LogisticRegression(class_weight="balanced", max_iter=1000)
+    model.fit((rows.embeddings - centre) / spread, rows.targets)
+    slopes, offsets = model.coef_.T / spread, model.intercept_
+    if len(offsets) == 1:  # With two classes, it scores only the second.
+        slopes, offsets = np.pad(slopes, [(0, 0), (1, 0)]), np.pad(offsets, (1, 0))
+    return LinearHead(centre, slopes, offsets)
 
 
 def divided(offsets: Doubles, variances: Doubles, axes: Doubles, ridge: float) -> Doubles:

@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from beltsort_training.methods.heads import fit_softmax
 from beltsort_training.methods.inception.default_size import default_size
-from beltsort_training.methods.inception.encoder import Trainer, fit_softmax
+from beltsort_training.methods.inception.encoder import Trainer
 from beltsort_training.methods.inception.recipe import Recipe
 from beltsort_training.methods.inception.selection import select_bands
 from beltsort_training.methods.inception.sizes import SIZES, SizeName

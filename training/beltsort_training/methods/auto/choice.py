@@ -4,7 +4,7 @@ With a handful of bad kernels, the best of a hundred candidates is mostly the lu
 of four that seldom fail is kept, unless a candidate beats it by more than chance explains.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -68,10 +68,13 @@ class _Contest:
         return float(lead @ self.tested.weights - _STANDARD_ERRORS * np.sqrt(variance) / classes)
 
 
-def choose_head(rows: Rows) -> SteppedHead:
+def choose_head(rows: Rows, challengers: Collection[str] | None = None) -> SteppedHead:
+    """Only the views named in `challengers`, if it is given, may compete with the usual ones."""
     expansion = fit_expansion(rows.embeddings)
     rows = replace(rows, embeddings=expansion(rows.embeddings))
     views = views_of(rows.embeddings)
+    if challengers is not None:
+        views = [view for view in views if view.usual_ridge or view.name in challengers]
     blend = [_Candidate(view, RIDGES.index(view.usual_ridge)) for view in views if view.usual_ridge]
     gain, why = _UNTESTED_GAIN, "the usual blend, with too few examples to test others"
     if contest := _cross_validate(rows, views):
@@ -86,6 +89,11 @@ def choose_head(rows: Rows) -> SteppedHead:
         viewing = Projection(np.zeros(len(view.matrix)), view.matrix)
         return SteppedHead([expansion, viewing, *bend], heads[ridge].scaled(gain), choice)
     return SteppedHead([expansion], _folded(blend, rows).scaled(gain), choice)
+
+
+def views_named_in(choice: str) -> list[str]:
+    """Reads back the words that `choose_head` gives."""
+    return choice.removeprefix("LDA on ").partition(" (")[0].split("; ")
 
 
 def _cross_validate(rows: Rows, views: Sequence[View]) -> _Contest | None:

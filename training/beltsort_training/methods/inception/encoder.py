@@ -1,23 +1,19 @@
-"""A network as a method's encoder and head."""
+"""A network as a method's encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from sklearn.linear_model import LogisticRegression
 
 from beltsort_training.data.dataset import Dataset, Doubles, Example
-from beltsort_training.methods.heads import LinearHead
 from beltsort_training.methods.inception.checkpoint import Checkpoint
 from beltsort_training.methods.inception.folding import folded_graph
 from beltsort_training.methods.inception.networks import Network
 from beltsort_training.methods.inception.preparation import Preparation
 from beltsort_training.methods.inception.recipe import Recipe, Run, embed
 from beltsort_training.methods.inception.sizes import Design
-from beltsort_training.methods.method import Rows
 from beltsort_training.progress import Track
 
 
@@ -54,15 +50,3 @@ class Trainer:
         checkpoint = Checkpoint(self.checkpoints, data, settings) if self.checkpoints else None
         Run(encoder.network, encoder.prepare, data, self.recipe, seed).train(checkpoint, track)
         return encoder
-
-
-def fit_softmax(rows: Rows) -> LinearHead:
-    """The network's last layer, fitted afresh, so that `examples.npz` is enough to refit it."""
-    centre = rows.embeddings.mean(axis=0)
-    spread = np.linalg.norm(rows.embeddings.std(axis=0)) + 1e-9
-    model = LogisticRegression(class_weight="balanced", max_iter=1000)
-    model.fit((rows.embeddings - centre) / spread, rows.targets)
-    slopes, offsets = model.coef_.T / spread, model.intercept_
-    if len(offsets) == 1:  # With two classes, it scores only the second.
-        slopes, offsets = np.pad(slopes, [(0, 0), (1, 0)]), np.pad(offsets, (1, 0))
-    return LinearHead(centre, slopes, offsets)

@@ -11,7 +11,8 @@ from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from beltsort.arrays import Mask
 from beltsort.errors import TrainingError
 from beltsort_training.data.dataset import Dataset, Doubles
-from beltsort_training.methods.inception.encoder import Trainer, fit_softmax
+from beltsort_training.methods.heads import fit_softmax
+from beltsort_training.methods.inception.encoder import Trainer
 from beltsort_training.methods.inception.recipe import Recipe
 from beltsort_training.methods.inception.selection import select_bands
 from beltsort_training.methods.inception.sizes import SIZES, SizeName

@@ -68,11 +68,11 @@ class Table:
             self.wait(ms_per_line - 1, **conditions)
         return [outputs for line, outputs in self.at_line.items() if line >= 0]
 
-    def wait(self, ms, acknowledged=True, frozen=False):
+    def wait(self, ms, acknowledged=True, frozen=False, reporting=True):
         """Time passes, but no belt does."""
         for _ in range(ms):
             now_ns = self.now_ms * MS + MS // 2
-            if self.now_ms % 10 == 0:
+            if reporting and (self.now_ms % 10 == 0 or self._overdue):
                 self._report(now_ns)
             if not frozen:
                 self.sorter.sense(self.inputs, now_ns)
@@ -80,6 +80,10 @@ class Table:
                 self.sorter.confirm(acknowledged, now_ns)
             self.now_ms += 1
         return self.outputs
+
+    @property
+    def _overdue(self):
+        return (self._reported + 2) * BLOCK < len(self._scanned_ms)
 
     def _stamp(self, line):
         return Stamp(line, self._scanned_ms[line] * MS, line)

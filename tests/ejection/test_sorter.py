@@ -112,6 +112,20 @@ def test_only_rejects_that_pass_while_the_air_is_away_are_missed():
     assert table.ejections == {5: "fired", 25: "missed", 45: "fired"}
 
 
+@pytest.mark.parametrize("late", ["air", "report"])
+def test_ready_does_not_rise_over_a_missed_reject_that_is_still_under_the_nozzles(late):
+    table = Table(["reject", "clear"])
+    if late == "air":
+        table.inputs = Inputs(air_ok=False)
+        table.run(DISTANCE + 12)
+        table.inputs = Inputs()
+    else:  # As from a new inspector that works off the old one's lines.
+        table.run(DISTANCE + 12, reporting=False)
+    outputs = table.run()
+    assert table.ejections == {5: "missed"}
+    assert [one.ready for one in outputs[:20]] == [False] * 15 + [True] * 5
+
+
 def test_margins_and_the_valves_delay_move_the_pulse():
     outputs = Table(["clear", "reject"], margin_ms=2, valve_delay_ms=4).run()
     assert [at for at, one in enumerate(outputs) if one.valves] == list(range(19, 33))

@@ -30,6 +30,8 @@ class Pulses:
     """A valve is open while any pulse wants it, so overlapping pulses merge."""
 
     def __init__(self, settle: Callable[[int, Ejection], None]) -> None:
+        self.missed_to_mm = -math.inf
+        """Where the last reject ends that the nozzles have missed."""
         self._settle = settle
         self._waiting: list[Pulse] = []
         self._launched: list[Pulse] = []
@@ -88,7 +90,10 @@ class Pulses:
         for pulse in self._unconfirmed + sorted(self._waiting):
             self._end(pulse, Ejection.MISSED)
         self._waiting, self._launched, self._unconfirmed = [], [], []
+        self.missed_to_mm = -math.inf
 
     def _end(self, pulse: Pulse, outcome: Ejection) -> None:
+        if outcome is Ejection.MISSED:
+            self.missed_to_mm = max(self.missed_to_mm, pulse.close_mm)
         if pulse.ticket is not None:
             self._settle(pulse.ticket, outcome)

@@ -11,10 +11,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from beltsort.api.people import People, Person
 from beltsort.api.problems import problem
 
+CONSOLE = "/console"
 DOCS_FILES = "/docs/files"
 
 _HEALTH = {"/healthz", "/readyz", "/metrics"}
-_DOCS = {"/", "/docs", "/openapi.json"}  # the same on every line; a browser opens them tokenless
+_DOCS = {"/docs", "/openapi.json"}  # the same on every line; a browser opens them tokenless
 _POSTS_THAT_CHANGE_NOTHING = {"/v1/inspect"}
 
 
@@ -33,13 +34,13 @@ class Guard:
     def _refusal(self, request: Request) -> Response | None:
         headers = request.headers
         request.scope["person"] = self._holder(headers)
-        if request.scope["person"]:
+        if request.scope["person"] or _opens_console(request.method, request.scope["path"]):
             return None
         if self._needs_token(request.method, request.scope["path"]):
             detail = "Send `Authorization: Bearer TOKEN`. The first one is in `state_dir/token`."
             return problem(401, detail, {"WWW-Authenticate": "Bearer"})
         # A web page can point its own name at 127.0.0.1 (DNS rebinding), but it sends that name.
-        if self.loopback and not _names_loopback(headers.get("host", "localhost")):
+        if self.loopback and not _addressed_locally(headers):
             return problem(403, "Address the daemon as localhost or 127.0.0.1, or send the token.")
         if _comes_from_another_site(headers):
             return problem(403, "Pages of other sites may not use this API.")
@@ -55,9 +56,19 @@ class Guard:
         return not (self.loopback or path in _HEALTH | _DOCS or path.startswith(f"{DOCS_FILES}/"))
 
 
-def _names_loopback(host: str) -> bool:
+def reads_freely(headers: Headers, loopback: bool) -> bool:
+    """Whether a page of the daemon's own, addressing it so, may read without a token."""
+    return loopback and _addressed_locally(headers)
+
+
+def _opens_console(method: str, path: str) -> bool:
+    """Its files say nothing of the line, and must load before anyone can sign in."""
+    return method == "GET" and (path == "/" or path.startswith(f"{CONSOLE}/"))
+
+
+def _addressed_locally(headers: Headers) -> bool:
     try:
-        name = urlsplit(f"//{host}").hostname or ""
+        name = urlsplit(f"//{headers.get('host', 'localhost')}").hostname or ""
         return name == "localhost" or ip_address(name).is_loopback
     except ValueError:
         return False

@@ -3,7 +3,6 @@
 from importlib.metadata import version
 
 from fastapi import APIRouter, Depends, FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
@@ -13,6 +12,7 @@ from beltsort.api.belt import belt_routes
 from beltsort.api.calibration import calibration_routes
 from beltsort.api.challenges import challenge_routes
 from beltsort.api.changeover import Changeover
+from beltsort.api.console import console_routes
 from beltsort.api.evidence import kernel_routes, recheck_routes
 from beltsort.api.exports import export_routes
 from beltsort.api.jobs import Jobs
@@ -75,11 +75,7 @@ def create_app(
     v1.include_router(upload_routes(changeover, jobs))
     app.include_router(v1)
     app.include_router(health_routes(line))
-
-    @app.get("/", include_in_schema=False)
-    async def home() -> RedirectResponse:
-        return RedirectResponse("docs")
-
+    app.include_router(console_routes(loopback=loopback))
     return app
 
 

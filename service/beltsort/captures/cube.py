@@ -37,7 +37,8 @@ class Cube:
                 return self._read_planes(first_line, count).transpose(1, 0, 2)
             offset = layout.offset_bytes + first_line * layout.line_bytes
             shape = (count, layout.bands * layout.samples)
-            mapped = np.asarray(np.memmap(self.data_path, layout.dtype, "r", offset, shape))
+            with self.data_path.open("rb") as file:  # NumPy would resolve a path at every call.
+                mapped = np.asarray(np.memmap(file, layout.dtype, "r", offset, shape))
         if layout.interleave == "bil":
             return mapped.reshape(count, layout.bands, layout.samples)
         return mapped.reshape(count, layout.samples, layout.bands).transpose(0, 2, 1)

@@ -60,9 +60,9 @@ def _mean_line(reference: Cube, scan: Scan) -> NDArray[np.float64]:
     total, count = np.zeros((2, reference.layout.bands, reference.layout.samples))
     with np.errstate(over="ignore", invalid="ignore"):
         for window in reference.windows():
-            measured = np.isfinite(window.astype(np.float32))
+            measured = window.dtype.kind != "f" or np.isfinite(window.astype(np.float32))
             total += window.sum(axis=0, dtype=np.float64, where=measured)
-            count += measured.sum(axis=0)
+            count += len(window) if measured is True else np.sum(measured, axis=0)
         mean: NDArray[np.float64] = (total / count)[bands]
     return mean
 
@@ -110,7 +110,8 @@ def _check_brighter(signal: NDArray[np.float64], white: Path, dark: Path) -> Non
 
 def _check_raw(scan: Scan, dark: NDArray[np.float64]) -> None:
     """Fractions far below the dark level have been calibrated once already, say to percent."""
-    if np.mean(dark > 2 * scan.level) > 0.5 and _count_step(scan.probe) is None:
+    is_float = scan.cube.layout.dtype.kind == "f"
+    if is_float and np.mean(dark > 2 * scan.level) > 0.5 and _count_step(scan.probe) is None:
         raise scan.header.refusal(
             f"its values (up to about {scan.level:.4g}) lie far below its dark reference, so they "
             "are not raw counts. If they are reflectance, state the value of a perfect white as "

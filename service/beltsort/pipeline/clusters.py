@@ -33,10 +33,7 @@ class Tracker:
         self._above = np.full(samples, -1, np.int64)
         self._open = np.zeros((samples + 2, 7), np.int64)
         self._count = 0
-
-    @property
-    def first_open_line(self) -> int | None:
-        return int(self._open[: self._count, FIRST_LINE].min()) if self._count else None
+        self.first_open_line: int | None = None
 
     def advance(self, first_line: int, contrast: Floats) -> list[Cluster]:
         """The clusters that these (lines, samples) close, in the order in which they close."""
@@ -44,6 +41,7 @@ class Tracker:
         self._count, count = _advance(
             first_line, contrast, self._max_lines, self._above, self._open, self._count, closed
         )
+        self.first_open_line = min(self._open[: self._count, FIRST_LINE].tolist(), default=None)
         return [Cluster(*row) for row in closed[:count].tolist()]
 
     def close(self) -> list[Cluster]:
@@ -65,30 +63,25 @@ def _advance(
     `above` holds, for each sample, the row of the cluster that covered it on the line before.
     """
     samples = len(above)
-    here = np.empty(samples, np.int64)
+    edges = np.empty(samples + 2, np.int64)
     parent = np.empty(len(table), np.int64)
     moved_to = np.empty(len(table), np.int64)
     done = 0
     for offset in range(len(contrast)):
-        line, rows = first_line + offset, count
-        for s in range(samples):
-            here[s] = -1
-            if contrast[offset, s] > 0:
-                if s == 0 or here[s - 1] < 0:
-                    table[rows, FIRST_LINE] = table[rows, LAST_LINE] = line
-                    table[rows, FIRST_SAMPLE] = table[rows, SEED] = s
-                    table[rows, AREA] = 0
-                    rows += 1
-                here[s] = rows - 1
-                table[rows - 1, LAST_SAMPLE] = s
-                table[rows - 1, AREA] += 1
+        line, runs = first_line + offset, _runs(contrast[offset], edges)
+        rows = count + runs
         for row in range(rows):
             parent[row] = row
-        for run in range(count, rows):
-            start, stop = table[run, FIRST_SAMPLE] - 1, table[run, LAST_SAMPLE] + 2
-            for s in range(max(start, 0), min(stop, samples)):
-                if above[s] >= 0:
-                    _join(table, parent, run, _root(parent, above[s]))
+        for run in range(runs):
+            row, start, stop = count + run, edges[2 * run], edges[2 * run + 1]
+            table[row, FIRST_LINE] = table[row, LAST_LINE] = line
+            table[row, FIRST_SAMPLE] = table[row, SEED] = start
+            table[row, LAST_SAMPLE], table[row, AREA] = stop - 1, stop - start
+            joined = -1
+            for s in range(max(start - 1, 0), min(stop + 1, samples)):
+                if above[s] >= 0 and above[s] != joined:
+                    joined = above[s]
+                    _join(table, parent, row, _root(parent, joined))
         # A run is always the root of what it joins, so the roots among the old rows have closed.
         old, count = count, 0
         for row in range(rows):
@@ -103,9 +96,21 @@ def _advance(
             elif table[row, AREA] >= MIN_AREA_PX:
                 _copy(table, row, closed, done)
                 done += 1
-        for s in range(samples):
-            above[s] = moved_to[_root(parent, here[s])] if here[s] >= 0 else -1
+        above[:] = -1
+        for run in range(runs):
+            above[edges[2 * run] : edges[2 * run + 1]] = moved_to[_root(parent, old + run)]
     return count, done
+
+
+@njit(cache=True)
+def _runs(contrast: Floats, edges: Ints) -> int:
+    """Writes the start and stop of each covered run of a line, and counts the runs."""
+    found, was_covered = 0, False
+    for s in range(len(contrast)):
+        if (contrast[s] > 0) != was_covered:
+            edges[found], found, was_covered = s, found + 1, not was_covered
+    edges[found] = len(contrast)
+    return (found + 1) // 2
 
 
 @njit(cache=True)

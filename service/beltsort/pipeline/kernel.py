@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
-import numpy as np
+from numba import njit
 
 from beltsort.arrays import Lines, Mask
 from beltsort.verdict import Place, Reason
@@ -34,17 +33,27 @@ class Kernel:
 
 def locate(mask: Mask, top_line: int, left_sample: int) -> tuple[Place, Mask]:
     """The place of what `mask` covers, and the mask cropped to it."""
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    cropped = np.ascontiguousarray(mask[top : top + height, left : left + width])
-    moments = cv2.moments(cropped.view(np.uint8), binaryImage=True)
-    first_line, first_sample = top_line + top, left_sample + left
+    top, bottom, left, right, area_px, line, sample = _measure(mask)
     place = Place(
-        first_line=first_line,
-        last_line=first_line + height - 1,
-        first_sample=first_sample,
-        last_sample=first_sample + width - 1,
-        centroid_line=round(first_line + moments["m01"] / moments["m00"], 2),
-        centroid_sample=round(first_sample + moments["m10"] / moments["m00"], 2),
-        area_px=int(moments["m00"]),
+        first_line=top_line + top,
+        last_line=top_line + bottom,
+        first_sample=left_sample + left,
+        last_sample=left_sample + right,
+        centroid_line=round(top_line + line, 2),
+        centroid_sample=round(left_sample + sample, 2),
+        area_px=area_px,
     )
-    return place, cropped
+    return place, mask[top : bottom + 1, left : right + 1].copy()
+
+
+@njit(cache=True)
+def _measure(mask: Mask) -> tuple[int, int, int, int, int, float, float]:
+    """Its first and last line and sample, its area, and its centroid."""
+    top, left = mask.shape
+    bottom = right = area = lines = samples = 0
+    for y in range(mask.shape[0]):
+        for x in range(mask.shape[1]):
+            if mask[y, x]:
+                top, bottom, left, right = min(top, y), y, min(left, x), max(right, x)
+                area, lines, samples = area + 1, lines + y, samples + x
+    return top, bottom, left, right, area, lines / area, samples / area

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -12,13 +11,14 @@ from beltsort.arrays import Floats, Ints, Lines, Mask
 from beltsort.model.card import Sampling
 from beltsort.pipeline.calibration import Calibration, Repairs
 from beltsort.pipeline.kernel import Kernel
+from beltsort.pipeline.prefetch import prefetch
 from beltsort.pipeline.wavelengths import Resampler, runs
 
 MAX_GLINT = 0.05
 """Saturated pixels are left out. With more than this share of them, the kernel was not seen."""
 LEAST_LIVE = 0.6
 """With less of it than this in live columns, none of a kernel counts, and it is incomplete."""
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_BANDS_AHEAD = 24
 
 
 class Sample(NamedTuple):
@@ -46,24 +46,20 @@ class Sampler:
         self._resample = resample.among(bands)
 
     def sample(self, kernel: Kernel) -> Sample:
-        place, calibration = kernel.place, self._calibration
-        inside = _inside(kernel.mask)
-        pixels = inside & self._live[place.first_sample : place.last_sample + 1]
-        pixels &= np.count_nonzero(pixels) >= LEAST_LIVE * np.count_nonzero(inside)
+        left, calibration = kernel.place.first_sample, self._calibration
+        pixels = _usable(kernel.mask, self._live, left)
         sums, glints = self._add_up(kernel, pixels)
         glint_px = np.count_nonzero(glints)
-        saturated = glint_px > MAX_GLINT * np.count_nonzero(pixels)
+        saturated = glint_px and glint_px > MAX_GLINT * np.count_nonzero(pixels)
         if glint_px:
             pixels &= ~glints
             sums, _ = self._add_up(kernel, pixels)
-        bins = len(sums), -(-pixels.shape[1] // self._bin_px)
-        cube = np.zeros((*bins, len(self._bands)), np.float32)
-        mask = np.zeros(bins, np.float32)
+        shares, mask = _bins(pixels, self._bin_px)
         _calibrate(
-            sums, pixels, place.first_sample, self._bands, self._bin_px,
-            calibration.dark, calibration.gain, self._repairs, cube, mask,
+            sums, pixels, left, self._bands, self._bin_px,
+            calibration.dark, calibration.gain, *self._repairs,
         )  # fmt: skip
-        return Sample(self._resample(cube), mask, bool(saturated))
+        return Sample(self._resample(shares @ sums.mT), mask, bool(saturated))
 
     def _add_up(self, kernel: Kernel, pixels: Mask) -> tuple[Floats, Mask]:
         """Raw sums down each bin's lines, (bin rows, bands, samples), and the saturated pixels.
@@ -72,7 +68,7 @@ class Sampler:
         """
         place, (height, width) = kernel.place, pixels.shape
         sums = np.zeros((-(-height // self._bin_px), len(self._bands), width), np.float32)
-        glints = np.zeros_like(pixels)
+        glints = np.zeros(pixels.shape, np.bool_)
         for first_line, lines in kernel.blocks:
             _add_lines(
                 lines, place.first_line - first_line, place.first_sample, self._spans,
@@ -106,10 +102,43 @@ def _spans(bands: Ints) -> NDArray[np.uint64]:
     return np.stack([starts, starts + counts, skipped], axis=1).astype(np.uint64)
 
 
-def _inside(mask: Mask) -> Mask:
+@njit(cache=True)
+def _usable(mask: Mask, live: Mask, left: int) -> Mask:
     """The outline's pixels are part belt or part neighbour; only a sliver needs them."""
-    inner = cv2.erode(mask.view(np.uint8), _CROSS, borderValue=(0,)).view(np.bool_)
-    return inner if 3 * np.count_nonzero(inner) >= np.count_nonzero(mask) else mask
+    height, width = mask.shape
+    pixels = np.zeros((height, width), np.bool_)
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            beside = mask[y, x - 1] & mask[y, x + 1] & mask[y - 1, x] & mask[y + 1, x]
+            pixels[y, x] = mask[y, x] & beside
+    is_sliver = 3 * pixels.sum() < mask.sum()
+    wanted = usable = 0
+    for y in range(height):
+        for x in range(width):
+            inside = mask[y, x] if is_sliver else pixels[y, x]
+            pixels[y, x] = inside & live[left + x]
+            wanted, usable = wanted + inside, usable + pixels[y, x]
+    return pixels if usable >= LEAST_LIVE * wanted else np.zeros((height, width), np.bool_)
+
+
+@njit(cache=True)
+def _bins(pixels: Mask, bin_px: int) -> tuple[Floats, Floats]:
+    """Each sample's weight in each bin's mean, (bin rows, bin columns, samples), and the mask."""
+    height, width = pixels.shape
+    rows, columns = -(-height // bin_px), -(-width // bin_px)
+    shares = np.zeros((rows, columns, width), np.float32)
+    mask = np.zeros((rows, columns), np.float32)
+    for row in range(rows):
+        for column in range(columns):
+            samples = range(column * bin_px, min(width, (column + 1) * bin_px))
+            count = 0
+            for y in range(row * bin_px, min(height, (row + 1) * bin_px)):
+                for x in samples:
+                    count += pixels[y, x]
+            mask[row, column] = count / bin_px**2
+            for x in samples:
+                shares[row, column, x] = 1 / max(count, 1)
+    return shares, mask
 
 
 @njit(cache=True)
@@ -126,12 +155,15 @@ def _add_lines(
 ) -> None:
     height, width = pixels.shape
     # Unsigned indices spare Numba its check for negative ones, and the loop then vectorises.
-    sample_0 = np.uint64(left)
+    sample_0, samples = np.uint64(left), lines.shape[2]
     for y in range(max(0, -top), min(height, len(lines) - top)):
         raw, wanted, glint, total = lines[top + y], pixels[y], glints[y], sums[y // bin_px]
         for i in range(len(spans)):
             start, stop, skipped = spans[i, 0], spans[i, 1], spans[i, 2]
             for band in range(start, stop):
+                ahead = (np.int64(skipped + band) + _BANDS_AHEAD) * samples + left
+                for offset in (0, width // 2, width - 1):
+                    prefetch(raw, ahead + offset)
                 for x in range(np.uint64(width)):
                     value = np.float32(raw[skipped + band, sample_0 + x])
                     total[band, x] += value if wanted[x] else np.float32(0)
@@ -147,37 +179,30 @@ def _calibrate(
     bin_px: int,
     dark: Floats,
     gain: Floats,
-    repairs: Repairs,
-    cube: Floats,
-    mask: Floats,
+    bad_sample: Ints,
+    bad_band: Ints,
+    below: Ints,
+    above: Ints,
+    weight: Floats,
 ) -> None:
-    """Calibrates and repairs `sums` in place, then averages them across each bin's samples."""
+    """Calibrates and repairs `sums` in place."""
     height, width = pixels.shape
-    bad_sample, bad_band, below, above, weight = repairs
-    counts = np.empty(width, np.float32)
+    sample_0, counts = np.uint64(left), np.empty(width, np.float32)
+    first = last = 0
+    for sample in bad_sample:
+        first, last = first + (sample < left), last + (sample < left + width)
     for row in range(len(sums)):
         total = sums[row]
         for x in range(width):
             counts[x] = 0
             for y in range(row * bin_px, min(height, (row + 1) * bin_px)):
                 counts[x] += pixels[y, x]
-            mask[row, x // bin_px] += counts[x]
-        for band in range(len(total)):
-            offset = dark[bands[band], left : left + width]
-            factor = gain[bands[band], left : left + width]
-            values = total[band]
-            for x in range(width):
-                values[x] = (values[x] - counts[x] * offset[x]) * factor[x]
-        for i in range(len(bad_sample)):
+        for i in range(len(total)):
+            band = np.uint64(bands[i])
+            for x in range(np.uint64(width)):
+                lit = total[i, x] - counts[x] * dark[band, sample_0 + x]
+                total[i, x] = lit * gain[band, sample_0 + x] if counts[x] else np.float32(0)
+        for i in range(first, last):
             x = bad_sample[i] - left
-            if 0 <= x < width:
-                low, high = total[below[i], x], total[above[i], x]
-                total[bad_band[i], x] = low + weight[i] * (high - low)
-        for x in range(width):
-            if counts[x]:
-                spectrum = cube[row, x // bin_px]
-                share = np.float32(1) / mask[row, x // bin_px]
-                for band in range(len(total)):
-                    spectrum[band] += share * total[band, x]
-        for column in range(mask.shape[1]):
-            mask[row, column] /= bin_px * bin_px
+            low, high = total[below[i], x], total[above[i], x]
+            total[bad_band[i], x] = low + weight[i] * (high - low)

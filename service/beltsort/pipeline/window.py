@@ -4,6 +4,7 @@ from collections import deque
 
 import cv2
 import numpy as np
+from numba import njit
 
 from beltsort.arrays import Floats, Mask
 from beltsort.pipeline.belt import UNSEEN
@@ -35,9 +36,7 @@ class Window:
         self._rails[MARGIN:-MARGIN] = samples
 
     def add(self, block: Block, contrast: Floats, looks: Floats) -> None:
-        rows = self._rows(block.first_line, block.stop_line)
-        self._contrast[rows, MARGIN:-MARGIN] = contrast
-        self._brightness[rows, MARGIN:-MARGIN] = looks.sum(axis=1)
+        _add(self._contrast, self._brightness, block.first_line, contrast, looks)
         self._blocks.append(block)
 
     def mark_unseen(self, line: int) -> None:
@@ -50,45 +49,25 @@ class Window:
     def take(self, cluster: Cluster) -> list[Kernel]:
         """Splits a cluster that has just closed into its kernels."""
         top, left = cluster.first_line - MARGIN, cluster.first_sample - MARGIN
-        rows = self._rows(top, cluster.last_line + 1 + MARGIN)
-        box = rows, slice(left + MARGIN, cluster.last_sample + 1 + 2 * MARGIN)
-        contrast = self._contrast[box].copy()
-        # What lies beyond depends on how the lines were cut into blocks, so it must not count.
-        contrast[-1] = contrast[0] = 0
-        if cluster.cut:
-            contrast[-MARGIN] = TAKEN
-        mask = _flood(contrast, cluster.seed_sample - left)
-        self._contrast[box] = np.where(mask, np.float32(TAKEN), self._contrast[box])
-        own_contrast = np.where(mask, contrast, np.float32(0))
-        if own_contrast.sum() < DUST:
+        lines = cluster.last_line + 1 + MARGIN - top
+        samples = cluster.last_sample + 1 + MARGIN - left
+        box = top, lines, left + MARGIN, samples
+        mask, own_contrast, around, total = _cut_out(
+            self._contrast, *box, cluster.seed_sample - left, cluster.cut, self._rails
+        )
+        if total < DUST:
             return []
         blocks = tuple(
             block
             for block in self._blocks
             if block.stop_line > cluster.first_line and block.first_line <= cluster.last_line
         )
-        contrast[:, self._rails[box[1]]] = UNSEEN
         kernels = []
-        for within, piece in split(mask, own_contrast, self._brightness[box]):
+        for within, piece in split(mask, own_contrast, _copy(self._brightness, *box)):
             place, cropped = locate(piece, top + int(within[0].start), left + int(within[1].start))
-            flaw = _flaw(piece, contrast[within])
+            flaw = _flaw(piece, around[within])
             kernels.append(Kernel(place, cropped, blocks, flaw, cluster.last_line))
         return kernels
-
-    def _rows(self, first_line: int, stop_line: int) -> slice | np.ndarray:
-        start, count = first_line % self._length, stop_line - first_line
-        if start + count <= self._length:
-            return slice(start, start + count)
-        return np.arange(start, start + count) % self._length
-
-
-def _flood(contrast: Floats, seed_sample: int) -> Mask:
-    """The cluster alone, without neighbours that reach into its box."""
-    covered = np.zeros(contrast.shape, np.uint8)
-    inner = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
-    covered[inner] = contrast[inner] > 0
-    cv2.floodFill(covered, None, (seed_sample, len(covered) - MARGIN - 1), (2,), flags=8)
-    return np.equal(covered, 2)
 
 
 def _flaw(piece: Mask, contrast: Floats) -> Reason | None:
@@ -99,3 +78,74 @@ def _flaw(piece: Mask, contrast: Floats) -> Reason | None:
     if (beside == TAKEN).any():
         return Reason.OVERSIZE
     return Reason.INCOMPLETE if (beside == UNSEEN).any() else None
+
+
+@njit(cache=True)
+def _add(
+    contrasts: Floats, brightness: Floats, first_line: int, contrast: Floats, looks: Floats
+) -> None:
+    lines, channels, samples = looks.shape
+    for offset in range(lines):
+        row = (first_line + offset) % len(contrasts)
+        for s in range(samples):
+            contrasts[row, MARGIN + s], brightness[row, MARGIN + s] = contrast[offset, s], 0
+        for channel in range(channels):
+            for s in range(samples):
+                brightness[row, MARGIN + s] += looks[offset, channel, s]
+
+
+@njit(cache=True)
+def _copy(ring: Floats, top: int, lines: int, left: int, samples: int) -> Floats:
+    box = np.empty((lines, samples), np.float32)
+    for y in range(lines):
+        row = ring[(top + y) % len(ring), left:]
+        for x in range(samples):
+            box[y, x] = row[x]
+    return box
+
+
+@njit(cache=True)
+def _cut_out(
+    ring: Floats, top: int, lines: int, left: int, samples: int, seed: int, cut: bool, rails: Mask
+) -> tuple[Mask, Floats, Floats, float]:
+    """Takes a cluster from the ring: its mask, its own contrast, that of its box, and the sum."""
+    around = _copy(ring, top, lines, left, samples)
+    mask, own, total = _flood(around, seed), np.zeros((lines, samples), np.float32), 0.0
+    for y in range(lines):
+        row = ring[(top + y) % len(ring), left:]
+        for x in range(samples):
+            if mask[y, x]:
+                own[y, x], row[x], total = around[y, x], TAKEN, total + around[y, x]
+            if rails[left + x]:
+                around[y, x] = UNSEEN
+            elif y == 0 or y == lines - 1:
+                # What lies beyond depends on how the lines were cut into blocks.
+                around[y, x] = 0
+            elif cut and y == lines - MARGIN:
+                around[y, x] = TAKEN
+    return mask, own, around, total
+
+
+@njit(cache=True)
+def _flood(contrast: Floats, seed: int) -> Mask:
+    """The cluster alone, without neighbours that reach into its box. It is filled run by run."""
+    lines, samples = contrast.shape
+    free, mask = np.zeros((lines, samples), np.bool_), np.zeros((lines, samples), np.bool_)
+    for y in range(MARGIN, lines - MARGIN):
+        for x in range(MARGIN, samples - MARGIN):
+            free[y, x] = contrast[y, x] > 0
+    seeds = [(lines - MARGIN - 1, seed)]
+    while seeds:
+        y, first = seeds.pop()
+        if not free[y, first]:
+            continue
+        while free[y, first - 1]:
+            first -= 1
+        stop = first
+        while free[y, stop]:
+            free[y, stop], mask[y, stop], stop = False, True, stop + 1
+        for beside in (y - 1, y + 1):
+            for x in range(first - 1, stop + 1):
+                if free[beside, x] and (x < first or not free[beside, x - 1]):
+                    seeds.append((beside, x))
+    return mask

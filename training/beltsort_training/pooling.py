@@ -9,21 +9,13 @@ import onnx
 from numpy.typing import NDArray
 
 from beltsort.arrays import Floats
+from beltsort.pipeline.spots import FLAT, deviations
 from beltsort_training.graphs import part
 
-FLAT = 1e-8
-"""Added to a variance, so that a flat spectrum divides by something."""
 _SHARPNESS = 8.0
 """Bins count by this power of their oddness: nearly the oddest alone, but smooth at a tie."""
 _UNIFORM = 1e-9
 """Added to every bin's oddness, so that a kernel with none has something to divide by."""
-
-
-def deviations(spectra: Floats, weights: Floats) -> NDArray[np.float64]:
-    """(bins, bands): how each bin's standard normal variate differs from its kernel's mean one."""
-    centred = spectra - spectra.mean(axis=1, keepdims=True, dtype=float)
-    shapes = centred / np.sqrt(np.square(centred).mean(axis=1, keepdims=True) + FLAT)
-    return np.asarray(shapes - weights @ shapes)
 
 
 def oddest_spot(spectra: Floats, weights: Floats) -> NDArray[np.float64]:

@@ -6,9 +6,9 @@ import numpy as np
 import onnx
 from scipy.signal import savgol_filter
 
+from beltsort.pipeline.spots import FLAT
 from beltsort_training.data.dataset import Doubles, Example
 from beltsort_training.graphs import part
-from beltsort_training.pooling import FLAT
 
 
 def mean_spectra(examples: Sequence[Example]) -> Doubles:

@@ -13,8 +13,10 @@ from beltsort.api.calibration import calibration_routes
 from beltsort.api.challenges import challenge_routes
 from beltsort.api.changeover import Changeover
 from beltsort.api.console import console_routes
-from beltsort.api.evidence import kernel_routes, recheck_routes
+from beltsort.api.evidence import kernel_routes, recheck_routes, viewing_routes
 from beltsort.api.exports import export_routes
+from beltsort.api.guide.recordings import Recordings
+from beltsort.api.guide.routes import guide_routes
 from beltsort.api.jobs import Jobs
 from beltsort.api.line import Line
 from beltsort.api.lots import hold_routes, lot_routes
@@ -26,11 +28,13 @@ from beltsort.api.reports import report_routes
 from beltsort.api.simulator import simulator_routes
 from beltsort.api.state import health_routes, state_routes
 from beltsort.api.stream import stream_routes
+from beltsort.api.teaching import teaching_routes
 from beltsort.api.token import load_token
 from beltsort.api.tokens import token_routes
 from beltsort.api.training import Trainings, training_routes
 from beltsort.api.upload import upload_routes
 from beltsort.api.valves import valve_routes
+from beltsort.api.viewer import Viewer
 from beltsort.config import Config
 from beltsort.records.reader import Reader
 from beltsort.records.store import Store
@@ -44,9 +48,11 @@ def create_app(
     people, jobs = People(store, load_token(state_dir)), Jobs(state_dir / "uploads")
     changeover = Changeover(line, store, config)
     trainings = Trainings(changeover.shelf, state_dir / ".training")
+    viewer = Viewer()
+    recordings = Recordings(line, changeover)
     app = _bare_app()
     app.state.closing = False
-    app.state.trainings = trainings
+    app.state.trainings, app.state.recordings = trainings, recordings
     app.add_middleware(limits.BodyLimit, limits.LARGE_BODIES)
     app.add_middleware(Guard, people, loopback)
     problems.answer_errors_with_problems(app)
@@ -69,8 +75,11 @@ def create_app(
     v1.include_router(model_routes(changeover, jobs))
     v1.include_router(threshold_routes(changeover))
     v1.include_router(training_routes(trainings))
+    v1.include_router(guide_routes(line, changeover, recordings, trainings))
     v1.include_router(kernel_routes(store, state_dir))
-    v1.include_router(recheck_routes(changeover, jobs, state_dir))
+    v1.include_router(viewing_routes(changeover, viewer, state_dir))
+    v1.include_router(recheck_routes(changeover, jobs, viewer, state_dir))
+    v1.include_router(teaching_routes(changeover, trainings, config.line))
     v1.include_router(token_routes(people))
     v1.include_router(upload_routes(changeover, jobs))
     app.include_router(v1)

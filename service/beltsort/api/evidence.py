@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select, update
@@ -11,23 +11,38 @@ from sqlalchemy import Connection, select, update
 from beltsort.api.changeover import Changeover
 from beltsort.api.exports import content_of
 from beltsort.api.fields import Body, Id, Name, Words
+from beltsort.api.findings import Explanation, Recheck
 from beltsort.api.jobs import Jobs
+from beltsort.api.labelled import judged_by
 from beltsort.api.models import active, known
 from beltsort.api.pages import After, Filter, Limit, Page
-from beltsort.api.people import Operator
+from beltsort.api.people import Operator, Person
+from beltsort.api.viewer import Viewer
+from beltsort.captures.labels import normalise_label
 from beltsort.recipe import Threshold
 from beltsort.records.evidence import kernel_file, references_file
 from beltsort.records.kept import Kept, kept
 from beltsort.records.reader import lot_named
 from beltsort.records.store import Store
-from beltsort.records.tables import evidence
+from beltsort.records.tables import MAX_ID, evidence
 from beltsort.verdict import Decision, Reason, Verdict
 
-_NPZ = "application/octet-stream"
+_NPZ, _PNG, _JSON = "application/octet-stream", "image/png", "application/json"
+_AT_A_GLANCE = 200
+"""A recheck of no more kernels is over before a job's process would have started."""
 
 
 class Teaching(Body):
     taught: Name | None = Field(description="Its true class. Null takes the label off.")
+
+
+class Teachings(Teaching):
+    ids: list[Annotated[int, Field(ge=0, le=MAX_ID, strict=True)]] = Field(max_length=1000)
+
+
+class Labelled(BaseModel):
+    labelled: list[int]
+    evicted: list[int] = Field(description="Or never stored. These were left as they are.")
 
 
 class Candidate(Body):
@@ -35,37 +50,6 @@ class Candidate(Body):
     threshold: Threshold | None = Field(None, strict=True)
     lot: Words | None = None
     kernels: int = Field(10_000, ge=1, le=100_000, strict=True, description="The newest so many.")
-
-
-class Ruling(BaseModel, from_attributes=True):
-    decision: Decision
-    reason: Reason
-    label: str | None
-    score: float | None
-
-
-class Change(BaseModel):
-    id: int | None
-    lot: str | None
-    old: Ruling
-    new: Ruling
-
-
-class Recheck(BaseModel):
-    model: str
-    judged: int = 0
-    largest_score_change: float = 0
-    changes: list[Change] = Field([], description="In decision, reason or label.")
-    skipped: int = Field(0, description="Evicted meanwhile, damaged, or of another camera.")
-    last_skipped: str | None = None
-
-    def add(self, old: Verdict, new: Verdict) -> None:
-        self.judged += 1
-        moved = round(abs((new.score or 0) - (old.score or 0)), 6)
-        self.largest_score_change = max(self.largest_score_change, moved)
-        if (old.decision, old.reason, old.label) != (new.decision, new.reason, new.label):
-            before, after = map(Ruling.model_validate, (old, new))
-            self.changes.append(Change(id=old.id, lot=old.lot, old=before, new=after))
 
 
 def kernel_routes(store: Store, state_dir: Path) -> APIRouter:
@@ -76,13 +60,21 @@ def kernel_routes(store: Store, state_dir: Path) -> APIRouter:
         after: After = 0,
         limit: Limit = 100,
         decision: Decision | None = None,
+        reason: Reason | None = None,
+        label: Filter = None,
         lot: Filter = None,
         taught: Filter = None,
+        labelled: Annotated[
+            bool | None, Query(description="Whether a person gave a label.")
+        ] = None,
         newest_first: bool = False,
     ) -> Page[Kept]:
         """The verdicts whose pixels are stored."""
         with store.reading() as connection:
-            items = kept(connection, limit, after, decision, lot, taught, newest_first)
+            items = kept(
+                connection, limit, after, decision=decision, reason=reason, label=label,
+                lot=lot, taught=taught, labelled=labelled, newest_first=newest_first,
+            )  # fmt: skip
         return Page(items=items, next=(items[-1].verdict.id or 0) if items else after)
 
     @routes.get("/kernels/{id}")
@@ -104,15 +96,55 @@ def kernel_routes(store: Store, state_dir: Path) -> APIRouter:
     def label_kernel(id: Id, teaching: Teaching, who: Operator) -> Kept:
         """A labelled kernel is never evicted. Its verdict stays as it is."""
         with store.writing() as connection:
-            old, new = _found(connection, id).taught, teaching.taught and teaching.taught.lower()
-            connection.execute(update(evidence).where(evidence.c.verdict == id).values(taught=new))
-            who.does(connection, "label", detail=f"verdict {id}", old=old, new=new)
+            _label(connection, id, teaching.taught, who)
             return _found(connection, id)
+
+    @routes.put("/labels")
+    def label_kernels(teachings: Teachings, who: Operator) -> Labelled:
+        """Gives many kernels one label."""
+        with store.writing() as connection:
+            done = {id: _label(connection, id, teachings.taught, who) for id in set(teachings.ids)}
+        return Labelled(
+            labelled=sorted(id for id in done if done[id]),
+            evicted=sorted(id for id in done if not done[id]),
+        )
 
     return routes
 
 
-def recheck_routes(changeover: Changeover, jobs: Jobs, state_dir: Path) -> APIRouter:
+def viewing_routes(changeover: Changeover, viewer: Viewer, state_dir: Path) -> APIRouter:
+    routes = APIRouter(tags=["evidence"], lifespan=viewer.lifespan)
+
+    def verdict_with(id: Id) -> Verdict:
+        with changeover.store.reading() as connection:
+            return _found(connection, id).verdict
+
+    def files_of(verdict: Verdict) -> dict[str, Path]:
+        references = references_file(state_dir, str(verdict.calibration))
+        return {"counts": kernel_file(state_dir, verdict.id or 0), "references": references}
+
+    @routes.get("/kernels/{id}/picture.png", **content_of(_PNG))
+    async def get_picture(
+        request: Request, verdict: Annotated[Verdict, Depends(verdict_with)]
+    ) -> Response:
+        """Its box in false colour, a pixel for each of the camera's, transparent round it."""
+        return Response(await viewer.ask(request, "picture", **files_of(verdict)), media_type=_PNG)
+
+    @routes.get("/kernels/{id}/explanation", response_model=Explanation)
+    async def get_explanation(
+        request: Request, verdict: Annotated[Verdict, Depends(verdict_with)]
+    ) -> Response:
+        """Its spectrum beside those of good kernels, and a map of where on it something shows."""
+        model_dir = await run_in_threadpool(changeover.shelf.find, judged_by(verdict))
+        reply = await viewer.ask(request, "explain", model_dir=model_dir, **files_of(verdict))
+        return Response(reply, media_type=_JSON)
+
+    return routes
+
+
+def recheck_routes(
+    changeover: Changeover, jobs: Jobs, viewer: Viewer, state_dir: Path
+) -> APIRouter:
     routes = APIRouter(tags=["evidence"])
 
     @routes.post("/recheck", response_model=Recheck)
@@ -126,17 +158,28 @@ def recheck_routes(changeover: Changeover, jobs: Jobs, state_dir: Path) -> APIRo
         model = await run_in_threadpool(known, changeover, candidate.model or active(setup))
         if candidate.lot:
             await run_in_threadpool(_require_lot, changeover.store, candidate.lot)
-        return await jobs.reply(
-            request,
-            "recheck:recheck",
-            state_dir=state_dir,
-            model_dir=changeover.shelf.folder(model.id),
-            threshold=threshold,
-            lot=candidate.lot,
-            most=candidate.kernels,
-        )
+        arguments = {
+            "state_dir": state_dir,
+            "model_dir": changeover.shelf.folder(model.id),
+            "threshold": threshold,
+            "lot": candidate.lot,
+            "most": candidate.kernels,
+        }
+        if candidate.kernels > _AT_A_GLANCE:
+            return await jobs.reply(request, "recheck:recheck", **arguments)
+        return Response(await viewer.ask(request, "judge_again", **arguments), media_type=_JSON)
 
     return routes
+
+
+def _label(connection: Connection, id: int, taught: str | None, who: Person) -> bool:
+    """Says whether the kernel is stored."""
+    its, new = evidence.c.verdict == id, taught and normalise_label(taught)
+    row = connection.execute(select(evidence.c.taught).where(its)).first()
+    if row and row.taught != new:
+        connection.execute(update(evidence).where(its).values(taught=new))
+        who.does(connection, "label", detail=f"verdict {id}", old=row.taught, new=new)
+    return row is not None
 
 
 def _require_lot(store: Store, name: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, validate_call
 
 from beltsort.errors import BeltsortError
+from beltsort.priority import give_way_to_the_line
 
 ORDER, BODY, REPLY, REFUSAL = "order.json", "upload", "reply.json", "refusal.txt"
 MODEL = "model"
@@ -17,7 +18,8 @@ MODEL = "model"
 
 class Order(BaseModel):
     task: str
-    """A `module:function` that takes the body's file and the arguments, and returns text."""
+    """A `module:function` that takes the body's file and the arguments, and returns text.
+    For the viewer, the name of one of its functions."""
     arguments: dict[str, Any]
 
 
@@ -37,17 +39,8 @@ def main(folder: Path) -> None:
 
 def serve_the_daemon() -> None:
     """What a child of the API does first."""
-    _give_way_to_the_line()
+    give_way_to_the_line()
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
-
-
-def _give_way_to_the_line() -> None:
-    """Take only CPU time that nothing else wants, and be the first to go if memory runs out."""
-    os.nice(19)
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    if sys.platform == "linux":
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _end_with_the_daemon() -> None:

@@ -15,6 +15,9 @@ UPLOADS = 4
 EXPORTS = 2
 STREAM_CLIENTS = 32
 BELT_CLIENTS = 16
+LOOKS = 64
+"""Pictures, explanations and short rechecks that may wait for the viewer."""
+LOOK_S = 60
 STALL_S = 30
 """How long a client may leave a reply unread, or an upload unfinished, without moving a byte."""
 INSPECTION_S = 600

@@ -6,19 +6,21 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
+from sqlalchemy import Connection, select
 
 from beltsort.api import job
 from beltsort.api.changeover import Changeover
 from beltsort.api.fields import Body
 from beltsort.api.jobs import Jobs, file_body
 from beltsort.api.pages import Items
-from beltsort.api.people import Person, Quality
+from beltsort.api.people import Quality
 from beltsort.errors import RefusalError
 from beltsort.model.card import Card
 from beltsort.model.folder import REPORT, read_card
 from beltsort.recipe import Setup, Threshold
 from beltsort.records import usual
 from beltsort.records.preview import Preview, preview
+from beltsort.records.tables import names, products
 
 _PICTURES_ONLY = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -78,7 +80,7 @@ def model_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
         with changeover.lock:
             if not (before := changeover.setup.before):
                 raise RefusalError("the line has run no other model")
-            return _run(changeover, who, model=before.model, threshold=before.threshold)
+            return changeover.run(who, model=before.model, threshold=before.threshold)
 
     @routes.get("/models/{id}")
     def get_model(id: str) -> StoredModel:
@@ -91,11 +93,20 @@ def model_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
             raise HTTPException(404, f"The model {id!r} has no report: its scores are on its card.")
         return HTMLResponse((shelf.folder(id) / REPORT).read_bytes(), headers=_PICTURES_ONLY)
 
+    @routes.delete("/models/{id}", status_code=204)
+    def discard_model(id: str, who: Quality) -> None:
+        """Only one that has judged nothing, and that nothing names."""
+        with changeover.lock, changeover.store.writing() as connection:
+            if need := _need_for(known(changeover, id).id, changeover.setup, connection):
+                raise RefusalError(f"the model {id} must be kept, as {need}")
+            who.does(connection, "model_discard", old=id)
+            shelf.remove(id)
+
     @routes.post("/models/{id}/activate")
     def activate(id: str, who: Quality) -> Setup:
         """While sorting, and at its own threshold. A model that does not fit changes nothing."""
         with changeover.lock:
-            return _run(changeover, who, model=known(changeover, id).id, threshold=None)
+            return changeover.run(who, model=known(changeover, id).id, threshold=None)
 
     return routes
 
@@ -111,7 +122,7 @@ def threshold_routes(changeover: Changeover) -> APIRouter:
     @routes.put("/threshold")
     def set_threshold(new: NewThreshold, who: Quality) -> Setup:
         with changeover.lock:
-            return _run(changeover, who, model=active(changeover.setup), threshold=new.threshold)
+            return changeover.run(who, model=active(changeover.setup), threshold=new.threshold)
 
     @routes.get("/threshold/preview")
     def preview_threshold(
@@ -133,8 +144,16 @@ def threshold_routes(changeover: Changeover) -> APIRouter:
     return routes
 
 
-def _run(changeover: Changeover, who: Person, **settings: object) -> Setup:
-    setup = changeover.setup
-    with changeover.to(setup.running(setup.recipe.model_copy(update=settings)), who):
-        pass
-    return changeover.setup
+def _need_for(id: str, setup: Setup, connection: Connection) -> str | None:
+    if id in (
+        setup.recipe.model,
+        setup.before and setup.before.model,
+        setup.configured.get("model"),
+    ):
+        return "the line runs it, would roll back to it, or has it in its config file"
+    if connection.scalar(select(names.c.id).where(names.c.name.startswith(id, autoescape=True))):
+        return "its verdicts could not be judged again without it"
+    for name, recipe in connection.execute(select(products)):
+        if recipe["model"] == id:
+            return f"the product {name} names it"
+    return None

@@ -1,11 +1,11 @@
 """Every model that the line has been given, kept so that any verdict can be judged again."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from beltsort.disk import sync
 from beltsort.errors import RefusalError, StoreError
 from beltsort.model.card import Card
 from beltsort.model.folder import CARD, FILES, model_id, read_card, read_graph
@@ -44,6 +44,11 @@ class Shelf:
                 raise StoreError(f"{self._root} cannot keep the model: {error}") from error
         return id
 
+    def remove(self, id: str) -> None:
+        """Renamed out of sight first, so that a crash leaves no half of a model."""
+        with tempfile.TemporaryDirectory(dir=self._root, prefix=".") as scratch:
+            self.folder(id).rename(Path(scratch) / "model")
+
     def _copy(self, source: Path, target: Path, names: Sequence[str]) -> None:
         self._root.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._root, prefix=".") as scratch:
@@ -51,15 +56,7 @@ class Shelf:
             draft.mkdir()
             for name in names:
                 if (source / name).exists():
-                    _sync(shutil.copyfile(source / name, draft / name))
-            _sync(draft)
+                    sync(shutil.copyfile(source / name, draft / name))
+            sync(draft)
             draft.rename(target)
-        _sync(self._root)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        sync(self._root)

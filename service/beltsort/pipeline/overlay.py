@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from beltsort.arrays import Mask
+from beltsort.arrays import Lines, Mask
 from beltsort.captures.capture import Capture
 from beltsort.errors import CaptureError
 from beltsort.pipeline.calibration import Calibration
@@ -38,7 +38,8 @@ class Overlay:
         self.outlines: list[Outline] = []
 
     def png(self) -> bytes:
-        picture = self._enlarge(_false_colour(self._capture))
+        shown = map(FalseColour(Calibration.of(self._capture)), self._capture.blocks(32))
+        picture = self._enlarge(np.concatenate(list(shown)))
         for outline in self.outlines:
             self._draw(picture, outline)
         return cv2.imencode(".png", picture)[1].tobytes()
@@ -67,11 +68,14 @@ class Overlay:
         cv2.putText(picture, text, (x, y), font, 0.4, (255, 255, 255), 1, cv2.LINE_AA)
 
 
-def _false_colour(capture: Capture) -> np.ndarray:
-    """(lines, samples, BGR): short wavelengths are blue, long ones red."""
-    spread = mask_wavelengths(capture.wavelengths_nm)
-    probe = Probe(Calibration.of(capture), (spread[0], spread[len(spread) // 2], spread[-1]))
-    shades = [
-        (255 * np.sqrt(probe(lines).clip(0, 1))).astype(np.uint8) for lines in capture.blocks(32)
-    ]
-    return np.ascontiguousarray(np.concatenate(shades).transpose(0, 2, 1))
+class FalseColour:
+    """Short wavelengths are blue, long ones red."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        spread = mask_wavelengths(calibration.wavelengths_nm)
+        self._probe = Probe(calibration, (spread[0], spread[len(spread) // 2], spread[-1]))
+
+    def __call__(self, lines: Lines) -> np.ndarray:
+        """(lines, bands, samples) to (lines, samples, BGR)."""
+        shades = (255 * np.sqrt(self._probe(lines).clip(0, 1))).astype(np.uint8)
+        return np.ascontiguousarray(shades.transpose(0, 2, 1))

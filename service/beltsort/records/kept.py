@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from beltsort.records.reader import VERDICTS, lot_named
-from beltsort.records.tables import evidence, verdicts
-from beltsort.verdict import FIELDS, Decision, Verdict
+from beltsort.records.tables import evidence, names, verdicts
+from beltsort.verdict import FIELDS, Decision, Reason, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +20,13 @@ def kept(
     connection: Connection,
     limit: int,
     after: int = 0,
+    *,
     decision: Decision | None = None,
+    reason: Reason | None = None,
+    label: str | None = None,
     lot: str | None = None,
     taught: str | None = None,
+    labelled: bool | None = None,
     newest_first: bool = False,
 ) -> list[Kept]:
     """Those that come after the id `after` in that order; from the start if it is 0."""
@@ -33,6 +37,13 @@ def kept(
         chosen = chosen.where(id < after if newest_first else id > after)
     if decision is not None:
         chosen = chosen.where(its.where(verdicts.c.decision == decision).exists())
+    if reason is not None:
+        chosen = chosen.where(its.where(verdicts.c.reason == reason).exists())
+    if label is not None:
+        named = select(names.c.id).where(names.c.name == label).scalar_subquery()
+        chosen = chosen.where(its.where(verdicts.c.label == named).exists())
+    if labelled is not None:
+        chosen = chosen.where(evidence.c.taught.is_not(None) == labelled)
     if lot is not None:
         chosen = chosen.where(its.where(verdicts.c.lot == lot_named(lot)).exists())
     if taught is not None:

@@ -8,6 +8,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from beltsort.model.card import Card, Sampling
+from beltsort.pipeline.spots import oddness
 from beltsort_training.classifier import Labeller
 from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.evaluation.scoring import Scores
@@ -73,7 +74,7 @@ def _to_map(data: Dataset) -> list[Example]:
 
 def _maps(labeller: Labeller, card: Card, examples: Sequence[Example]) -> str:
     scores = [probes.score_map(labeller, card, example) for example in examples]
-    return figures.kernel_maps(scores, [probes.oddness_map(example) for example in examples])
+    return figures.kernel_maps(scores, [oddness(each.cube, each.mask) for each in examples])
 
 
 def _mistakes(trial: Trial, data: Dataset) -> list[Mistake]:

@@ -14,7 +14,6 @@ from beltsort_training.evaluation.trial import reject_scores
 from beltsort_training.methods.heads import fit_discriminant
 from beltsort_training.methods.method import Rows
 from beltsort_training.methods.patch_lda import MeanAndOddestSpot
-from beltsort_training.pooling import deviations
 from beltsort_training.preprocessing import mean_spectra
 
 _WINDOWS = 24
@@ -60,12 +59,6 @@ def score_map(labeller: Labeller, card: Card, example: Example) -> Floats:
     pairs = [np.array([[own], [example.mean_spectrum]], np.float32) for own in example.spectra]
     bins = [Example(pair * (mask > 0)[..., None], mask, "") for pair in pairs]
     return _spread(example, _scores(labeller, card, bins))
-
-
-def oddness_map(example: Example) -> Floats:
-    """(lines, samples): how far each bin's shape is from its kernel's, and NaN outside."""
-    each = deviations(example.spectra, example.weights)
-    return _spread(example, np.sqrt(np.square(each).mean(axis=1) * example.mask[example.mask > 0]))
 
 
 def embedding_view(embeddings: Doubles, data: Dataset) -> Doubles:

@@ -74,7 +74,7 @@ class Simulator:
             count = min(pace.wait(line), end - line)
             self.next_line = line + count
             sent = count and line / self.camera.line_rate_hz % 1 >= self.staging.drop
-            yield Exposed(line, pace.t_ns(line), self._expose(line, count)) if sent else None
+            yield Exposed(line, pace.t_ns(line), self.expose(line, count)) if sent else None
 
     def stage(self, changes: dict[str, Any]) -> None:
         """Changes some fields of `staging`, from the next line on."""
@@ -90,7 +90,7 @@ class Simulator:
     def open_shutter(self) -> None:
         self.staging = replace(self.staging, shutter_closed=False)
 
-    def _expose(self, first_line: int, count: int) -> Counts:
+    def expose(self, first_line: int, count: int) -> Counts:
         staging = self.staging
         light = 0 if staging.shutter_closed else staging.lamp
         return self._camera.lines(first_line, count, light, staging.tile, staging.defocus_px)

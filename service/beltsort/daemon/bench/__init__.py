@@ -1,1 +1,1 @@
-"""Measures what line rate this machine holds, with a whole daemon on the reference load."""
+"""Measures what line rate this machine holds with a whole daemon, and where the time goes."""

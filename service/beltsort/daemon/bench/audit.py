@@ -8,7 +8,7 @@ from statistics import quantiles
 
 from beltsort.config import Config
 from beltsort.records.reader import Reader
-from beltsort.verdict import Ejection, Reason, Verdict
+from beltsort.verdict import Decision, Ejection, Reason, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,14 +16,16 @@ class Audit:
     shortfalls: list[str]
     """Why the rate was not held. Empty if it was."""
     kernels: int
+    rejected: int
     latency_ms: dict[str, float]
 
 
-def audit(config: Config, lines_lost: int) -> Audit:
+def audit(config: Config, lines: int, lines_lost: int) -> Audit:
     with Reader(config.line.state_dir) as reader:
-        latencies_ms, troubles = [], Counter[str]()
+        latencies_ms, rejected, troubles = [], 0, Counter[str]()
         for verdict in _stored(reader):
             latencies_ms.append(verdict.latency_ms or 0)
+            rejected += verdict.decision is Decision.REJECT
             if verdict.reason in (Reason.OVERLOAD, Reason.ERROR):
                 troubles[f"rejected for {verdict.reason}"] += 1
             troubles["missed"] += verdict.ejection is Ejection.MISSED
@@ -31,9 +33,10 @@ def audit(config: Config, lines_lost: int) -> Audit:
         shortfalls = [f"{count:,} {trouble}" for trouble, count in troubles.items() if count]
         if fall := _early_fall(reader):
             shortfalls.append(f"not ready throughout ({fall})")
-        if not shortfalls and (differing := _differing(config, reader)):
+        if not shortfalls and (differing := _differing(config, lines, reader)):
             shortfalls.append(f"{differing:,} decisions differ from those made at leisure")
-    return Audit(shortfalls=shortfalls, kernels=len(latencies_ms), latency_ms=_spread(latencies_ms))
+    kernels, latency_ms = len(latencies_ms), _spread(latencies_ms)
+    return Audit(shortfalls=shortfalls, kernels=kernels, rejected=rejected, latency_ms=latency_ms)
 
 
 def _stored(reader: Reader) -> Iterator[Verdict]:
@@ -60,33 +63,24 @@ def _spread(values: list[float]) -> dict[str, float]:
     return {name: round(value, 2) for name, value in marks.items()}
 
 
-def _differing(config: Config, reader: Reader) -> int:
+def _differing(config: Config, lines: int, reader: Reader) -> int:
     def essence(verdict: Verdict | None) -> object:
         return verdict and (verdict.centroid_line, verdict.centroid_sample, verdict.decision)
 
-    pairs = zip_longest(_stored(reader), _at_leisure(config))
+    pairs = zip_longest(_stored(reader), _at_leisure(config, lines))
     return sum(essence(live) != essence(again) for live, again in pairs)
 
 
-def _at_leisure(config: Config) -> Iterator[Verdict]:
+def _at_leisure(config: Config, lines: int) -> Iterator[Verdict]:
     """The same lines through the pipeline alone, in other blocks and with no clock."""
+    from beltsort.daemon.bench.offstage import Offstage
     from beltsort.model.session import Model
-    from beltsort.pipeline.calibration import Calibration
-    from beltsort.pipeline.finder import STEP_LINES
     from beltsort.pipeline.judge import Judge
-    from beltsort.simulator.camera import SimulatedCamera
-    from beltsort.simulator.source import Simulator, scene_of
 
-    settings = config.source
-    assert settings.kind == "simulator"
-    assert settings.lines
     assert config.model.path
-    source, model = Simulator(settings), Model(config.model.path)
-    dark, white = (lines[0].astype("float32") for lines in source.references() or ())
-    calibration = Calibration(dark, white, source.camera.wavelengths_nm, source.camera.full_scale)
-    camera, judge = SimulatedCamera(scene_of(settings)), Judge(model, calibration)
-    finder = judge.finder(config.line.max_object_lines(source.camera.line_rate_hz))
-    for line in range(0, settings.lines, STEP_LINES):
-        found = finder.push(line, camera.lines(line, min(STEP_LINES, settings.lines - line)))
-        yield from judge.judge_all(found.kernels)
+    offstage = Offstage(config)
+    judge = Judge(Model(config.model.path, config.model.provider), offstage.calibration)
+    finder = judge.finder(config.line.max_object_lines(offstage.camera.line_rate_hz))
+    for line, block in offstage.blocks(lines):
+        yield from judge.judge_all(finder.push(line, block).kernels)
     yield from judge.judge_all(finder.finish().kernels)

@@ -248,6 +248,7 @@ class RecordsSettings(_Section):
     evidence_accepted: float = Field(0.01, ge=0, le=1)
     keep_accepted_days: float | None = Field(None, gt=0, le=100_000)
     disk_alarm_days: float = Field(14, ge=0)
+    trays_mb: float = Field(8000, ge=0, le=1e6)
 
 
 class ApiSettings(_Section):

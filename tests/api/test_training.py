@@ -103,7 +103,7 @@ def test_a_job_ends_with_the_server(tmp_path):
 def test_the_child_ends_when_its_parent_dies(tmp_path):
     os.mkfifo(pipe := tmp_path / "table.csv")
     train = ["train", pipe, "--accept", "good", "--out", tmp_path / "model"]
-    command = [sys.executable, "-m", "beltsort.api.trainee", *train]
+    command = [sys.executable, "-m", "beltsort.api.child", "beltsort", *train]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
         child.stdin.close()
         assert child.wait(60) == 1

@@ -32,6 +32,17 @@ class Changeover:
             _note_edits(connection, Person(CONFIG_FILE, Role.QUALITY, store), config)
             self._store(connection, self.setup, Person(CONFIG_FILE, Role.QUALITY, store))
 
+    @property
+    def config(self) -> Config:
+        """With the recipe in it."""
+        return self.setup.recipe.applied_to(self._config)
+
+    def run(self, who: Person, **settings: object) -> Setup:
+        """Changes some of the recipe's settings. Hold `lock`."""
+        with self.to(self.setup.running(self.setup.recipe.model_copy(update=settings)), who):
+            pass
+        return self.setup
+
     @contextmanager
     def to(self, setup: Setup, who: Person) -> Iterator[Connection]:
         """Gives the transaction that stores the setup, for whatever must be stored with it.

@@ -6,9 +6,13 @@ from typing import Any, Protocol
 from beltsort.pipeline.strip import Strip
 from beltsort.recipe import Setup
 from beltsort.status import AimedPiece, LineStatus, Mode, ReferenceKind, ReferenceStatus, Staging
+from beltsort.wire import Camera, Counts
 
 
 class Line(Protocol):
+    pass_recorder: str
+    """The module that a child process runs to record a pass of the belt."""
+
     def status(self) -> LineStatus:
         """The latest snapshots. Must not block."""
 
@@ -26,6 +30,9 @@ class Line(Protocol):
 
     def take_reference(self, kind: ReferenceKind) -> tuple[str | None, tuple[ReferenceStatus, ...]]:
         """The calibration's id and the references afterwards. Raises `RefusalError`."""
+
+    def glimpse(self) -> tuple[Camera, int, Counts]:
+        """The newest raw line, (bands, samples), behind its number. Raises `RefusalError`."""
 
     def test_valves(self, valves: Sequence[int], pulse_ms: float, every_ms: float) -> float:
         """Starts a sweep, and says how many seconds it takes. Raises `RefusalError`."""

@@ -9,7 +9,7 @@ from typing import Self
 
 import uvicorn
 
-from beltsort.api import limits
+from beltsort.api import limits, tls
 from beltsort.api.app import create_app
 from beltsort.api.line import Line
 from beltsort.config import Config
@@ -26,14 +26,22 @@ class Server:
     """Listens from when it is made, and answers inside a `with` block. Port 0 takes a free one."""
 
     def __init__(self, line: Line, config: Config) -> None:
-        listener = listen(config.api.host, config.api.port)
+        api = config.api
+        secure = tls.serving(api.certificate, api.key) if api.certificate else None
+        listener = listen(api.host, api.port)
         address, port = listener.getsockname()[:2]
-        self.url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        host = f"[{address}]" if ":" in address else address
+        self.url = f"{'https' if secure else 'http'}://{host}:{port}"
         self._store, self._reader = Store(config.line.state_dir), Reader(config.line.state_dir)
         loopback = ip_address(address).is_loopback
         self._app = create_app(line, config, self._store, self._reader, loopback=loopback)
         settings = uvicorn.Config(
-            self._app, ws="none", log_config=None, log_level="error", headers=_HEADERS
+            self._app,
+            ws="none",
+            log_config=None,
+            log_level="error",
+            headers=_HEADERS,
+            ssl_context_factory=(lambda *_: secure) if secure else None,
         )
         self._uvicorn = _ImpatientServer(settings)
         self._thread = threading.Thread(target=self._uvicorn.run, args=([listener],), name="api")
@@ -46,6 +54,7 @@ class Server:
         self._app.state.closing = self._uvicorn.should_exit = True
         self._thread.join()
         self._app.state.trainings.cancel()
+        self._app.state.recordings.cancel()
         self._reader.close()
         self._store.close()
 

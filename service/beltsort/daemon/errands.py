@@ -14,9 +14,10 @@ from beltsort.daemon.process import Process
 from beltsort.daemon.questions import Question
 from beltsort.daemon.recording import Recordable, Tap
 from beltsort.daemon.rundir import Role
-from beltsort.daemon.view import TakeReference, WhichCamera
+from beltsort.daemon.view import Glimpse, TakeReference, WhichCamera
 from beltsort.errors import CaptureError, RefusalError
 from beltsort.status import ReferenceKind
+from beltsort.wire import Camera, Counts
 
 MAX_ERRANDS = 4
 SHUTTER_NS = 700_000_000
@@ -41,6 +42,7 @@ class Errands:
     def __init__(self, process: Process, inspection: Inspection) -> None:
         self._process, self._inspection = process, inspection
         self._running: list[_Errand] = []
+        self._newest: tuple[Watch | None, Exposed] | None = None
         inspection.overhear = self._hear
 
     def begin(self, question: Question) -> None:
@@ -51,6 +53,9 @@ class Errands:
         try:
             if not watch or watch.stream.ended or watch.stream.silent(time.monotonic_ns()):
                 raise RefusalError("no camera is sending; start it, and try again")
+            if isinstance(request, Glimpse):
+                question.answer(self._glimpse(watch))
+                return
             if len(self._running) >= MAX_ERRANDS:
                 raise RefusalError("too many recordings are under way; wait for one to end")
             if isinstance(request, Tap):
@@ -62,7 +67,14 @@ class Errands:
         except RefusalError as error:
             question.answer(error)
 
+    def _glimpse(self, watch: Watch) -> tuple[Camera, int, Counts]:
+        if not self._newest or self._newest[0] is not watch:
+            raise RefusalError("the camera has sent no line; if the belt triggers it, run the belt")
+        first_line, _, lines = self._newest[1]
+        return watch.stream.camera, first_line + len(lines) - 1, lines[-1]
+
     def _hear(self, exposed: Exposed) -> None:
+        self._newest = self._inspection.watch, exposed
         for errand in self._running:
             if not errand.done and errand.watch is self._inspection.watch:
                 errand.hear(exposed)

@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import zmq
 
 from beltsort.acquisition.source import Exposed
-from beltsort.arrays import Floats
+from beltsort.arrays import Floats, Lines
 from beltsort.captures.writer import write_capture
 from beltsort.config import Config
 from beltsort.daemon.post import Post
@@ -40,6 +40,10 @@ class Recordable(NamedTuple):
     white: Floats
 
 
+Sift: TypeAlias = Callable[[Recordable, Iterator[Counts]], Iterator[Lines]]
+"""Chooses which lines to keep."""
+
+
 class Recording:
     """It ends after so many lines or seconds of them, or when `running` says no."""
 
@@ -51,7 +55,7 @@ class Recording:
         self._config, self._running = config, running
         self._most_lines, self._seconds = lines, seconds
 
-    def save(self, folder: Path) -> Path:
+    def save(self, folder: Path, sift: Sift = lambda live, lines: lines) -> Path:
         """Returns the capture's header."""
         config = self._config
         if not (run_dir := RunDir.found(config)):
@@ -65,17 +69,17 @@ class Recording:
             try:
                 line = LineView(config, run_dir, post)
                 live = line.ask(Role.INSPECTOR, Tap(run_dir.endpoint(name)), SILENT_S)
-                return self._write(folder, live, socket)
+                return self._write(folder, live, socket, sift)
             finally:
                 (run_dir.path / name).unlink(missing_ok=True)
 
-    def _write(self, folder: Path, live: Recordable, socket: zmq.Socket[bytes]) -> Path:
+    def _write(self, folder: Path, live: Recordable, socket: zmq.Socket[bytes], sift: Sift) -> Path:
         camera = live.camera
         self._most_lines = min(self._most_lines, self._seconds * camera.line_rate_hz)
         dark, white = (np.rint(mean[None]).astype(np.uint16) for mean in (live.dark, live.white))
         header = write_capture(
             folder,
-            self._marked(self._received(socket), camera.period_ns),
+            sift(live, self._marked(self._received(socket), camera.period_ns)),
             dark=dark,
             white=white,
             wavelengths_nm=camera.wavelengths_nm,

@@ -27,6 +27,7 @@ from beltsort.status import (
     ReferenceStatus,
     Staging,
 )
+from beltsort.wire import Camera, Counts
 
 EJECTOR_SILENT_S = 0.75
 CONFIRM_S = 2
@@ -51,6 +52,11 @@ class WhichCamera:
 
 
 @dataclass(frozen=True)
+class Glimpse:
+    """Asks the inspector for the camera, and for the newest line with its number."""
+
+
+@dataclass(frozen=True)
 class Stage:
     """Changes some of the simulator's `Staging`."""
 
@@ -63,6 +69,8 @@ class KeepFilming:
 
 
 class LineView:
+    pass_recorder = "beltsort.daemon.passes"
+
     def __init__(self, config: Config, run_dir: RunDir, post: Post) -> None:
         self._config, self._run_dir, self._post = config, run_dir, post
         self._switching, self._posting = threading.Lock(), threading.Lock()
@@ -108,6 +116,10 @@ class LineView:
     def take_reference(self, kind: ReferenceKind) -> tuple[str | None, tuple[ReferenceStatus, ...]]:
         calibration, references = self.ask(Role.INSPECTOR, TakeReference(kind), REFERENCE_S)
         return calibration, references
+
+    def glimpse(self) -> tuple[Camera, int, Counts]:
+        camera, number, line = self.ask(Role.INSPECTOR, Glimpse())
+        return camera, number, line
 
     def stage(self, changes: dict[str, Any]) -> Staging:
         staging: Staging = self.ask(Role.ACQUISITION, Stage(changes))

@@ -1,0 +1,1 @@
+"""The guided set-up: from first light to a line that sorts."""

@@ -96,6 +96,7 @@ class Latencies:
     counts: tuple[int, ...] = (0,) * (len(LATENCY_BUCKETS_MS) + 1)
     """Verdicts in each of `LATENCY_BUCKETS_MS` (not cumulative), then those above the last."""
     sum_ms: float = 0.0
+    bounds_ms: tuple[float, ...] = LATENCY_BUCKETS_MS
 
 
 ReferenceKind: TypeAlias = Literal["dark", "white"]

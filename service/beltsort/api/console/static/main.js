@@ -7,7 +7,7 @@ import { keepPolling, onContact } from "./status.js";
 
 /** `page` names pages/PAGE.js, `sheets` its style sheets there, and `title` its place in the rail. */
 const ROUTES = [
-  { path: "/", page: "line", sheets: ["line"], title: "Line" },
+  { path: "/", page: "line", sheets: ["belt", "line"], title: "Line" },
   { path: "/kernels", page: "kernels", sheets: ["kernels"], title: "Kernels" },
   { path: "/kernels/(?<id>\\d+)", page: "kernel", sheets: ["kernel"] },
   { path: "/lots", page: "lots", title: "Lots" },
@@ -15,7 +15,7 @@ const ROUTES = [
   { path: "/products", page: "products", title: "Products" },
   { path: "/models", page: "models", title: "Models" },
   { path: "/teach", page: "teach", sheets: ["teach"], title: "Teach" },
-  { path: "/setup", page: "setup", sheets: ["setup"], title: "Set-up" },
+  { path: "/setup", page: "setup", sheets: ["belt", "setup"], title: "Set-up" },
 ];
 
 const main = document.querySelector("main");

@@ -83,7 +83,7 @@ def main(model, folder):
         lines_lost = RATE_HZ * SECONDS - daemon.line.status().inspector.lines_inspected
     with closing(sqlite3.connect(state_dir / "records.db")) as database, database:
         database.execute("DELETE FROM verdicts WHERE id <= ?", [EARLIER])
-    found = audit(config, lines_lost)
+    found = audit(config, RATE_HZ * SECONDS, lines_lost)
     print(f"{found.kernels:,} simulated kernels, latency in ms {found.latency_ms}")
     print(f"not held: {'; '.join(found.shortfalls)}" if found.shortfalls else "held")
     return bool(found.shortfalls)

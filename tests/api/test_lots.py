@@ -57,6 +57,21 @@ def test_a_lot_that_cannot_be_opened_changes_nothing(quality, line):
     assert (line.setup.lot, line.setup.recipe.threshold) == ("A", None)
 
 
+def test_lots_and_events_are_paged_from_the_newest_and_lots_are_searched(quality):
+    def page(route, key, **query):
+        found = quality.get(route, params={"newest_first": True, "limit": 2} | query).json()
+        return [each[key] for each in found["items"]], found["next"]
+
+    for name in ("Farm-1", "50%", "farm-2", "co-op"):
+        opened(quality, name)
+    names, after = page("/v1/lots", "name")
+    assert names == ["co-op", "farm-2"]
+    assert page("/v1/lots", "name", after=after)[0] == ["50%", "Farm-1"]
+    assert page("/v1/lots", "name", search="FARM")[0] == ["farm-2", "Farm-1"]
+    assert page("/v1/lots", "name", search="%")[0] == ["50%"]
+    assert page("/v1/events", "detail", lot="50%")[0] == ["closed", "opened"]
+
+
 def test_a_product_needs_a_known_model_and_is_replaced_on_record(quality):
     assert "no model has the id" in problem(product(quality, model="../../etc"), 409)
     assert "threshold" in problem(product(quality, threshold=1.5), 422)

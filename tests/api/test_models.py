@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 
+from beltsort.model.folder import read_card
 from beltsort.model.shelf import Shelf
 from beltsort.verdict import Reason
 from tests.api.served import problem, serve
@@ -85,6 +86,32 @@ def test_a_threshold_is_previewed_on_what_the_active_models_score_decided(qualit
     counts = {"kernels": 4, "rejected": 2, "would_reject": 2}
     assert shown.items() >= (counts | {"newly_rejected": 1, "newly_accepted": 1}).items()
     assert running(quality)[1] is None
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda card: card[:40], lambda card: card.replace("0.5", "0.9")]
+)
+def test_a_damaged_card_hides_only_its_own_model_until_that_is_added_again(
+    quality, tmp_path, damage
+):
+    def listed():
+        models = quality.get("/v1/models").json()
+        return [each["card"]["method"] for each in models["items"]], models["damaged"]
+
+    shelf, spare = Shelf(tmp_path), write_model(tmp_path / "spare", method="spare")
+    card = shelf.folder(shelf.add(spare)) / "card.json"
+    card.write_text(damage(read_card(spare).model_dump_json()))
+    assert listed() == (["by-hand"], [card.parent.name])
+    shelf.add(spare)
+    assert listed() == (["by-hand", "spare"], [])
+
+
+def test_adding_a_model_again_mends_its_damaged_graph(tmp_path):
+    shelf, model = Shelf(tmp_path), write_model(tmp_path / "model")
+    graph = shelf.folder(shelf.add(model)) / "model.onnx"
+    graph.write_bytes(b"junk")
+    shelf.add(model)
+    assert graph.read_bytes() == (model / "model.onnx").read_bytes()
 
 
 def test_a_recheck_of_an_unknown_lot_is_refused(quality):

@@ -15,9 +15,8 @@ def test_a_port_in_use_is_refused_by_name(client, line, tmp_path):
         Server(line, configured(tmp_path, port=port))
 
 
-def test_home_leads_to_docs_that_need_no_other_host(client):
-    page = client.get("/", follow_redirects=True)
-    assert page.url.path == "/docs"
+def test_the_docs_need_no_other_host(client):
+    page = client.get("/docs")
     assert "://" not in page.text
     files = re.findall(r'(?:src|href)="([^"]+)"', page.text)
     assert [client.get(file).status_code for file in [*files, "/openapi.json"]] == [200] * 4

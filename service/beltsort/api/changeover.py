@@ -14,7 +14,7 @@ from beltsort.api.people import CONFIG_FILE, Person, Role
 from beltsort.config import Config
 from beltsort.model.shelf import Shelf
 from beltsort.recipe import Setup
-from beltsort.records import notes
+from beltsort.records import notes, overruled
 from beltsort.records.setup import NOTE, stored_setup
 from beltsort.records.store import Store
 
@@ -39,8 +39,9 @@ class Changeover:
 
     def run(self, who: Person, **settings: object) -> Setup:
         """Changes some of the recipe's settings. Hold `lock`."""
-        with self.to(self.setup.running(self.setup.recipe.model_copy(update=settings)), who):
-            pass
+        old, new = self.setup.recipe, self.setup.recipe.model_copy(update=settings)
+        with self.to(self.setup.running(new), who) as connection:
+            overruled.mark(connection, old, new, who.name)
         return self.setup
 
     @contextmanager

@@ -2,18 +2,18 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Query
 from pydantic import Field, field_validator
 from sqlalchemy import Connection
 
 from beltsort.api.changeover import Changeover
 from beltsort.api.fields import Body, Id, Name, Words
 from beltsort.api.pages import After, Limit, Page
-from beltsort.api.people import Operator, Person, Quality
+from beltsort.api.people import Operator, Person, Quality, Role
 from beltsort.api.products import recipe_of
 from beltsort.errors import RefusalError
-from beltsort.recipe import Setup
-from beltsort.records import journal, lots
+from beltsort.recipe import Recipe, Setup
+from beltsort.records import journal, lots, overruled
 from beltsort.records.lots import Lot
 from beltsort.records.store import Store
 
@@ -50,11 +50,16 @@ def lot_routes(changeover: Changeover) -> APIRouter:
 
     @routes.get("/lots")
     def list_lots(
-        after: After = 0, limit: Limit = 100, name: str | None = None, on_hold: bool = False
+        after: After = 0,
+        limit: Limit = 100,
+        name: str | None = None,
+        on_hold: bool = False,
+        search: Annotated[str | None, Query(max_length=100, description="In its name.")] = None,
+        newest_first: bool = False,
     ) -> Page[Lot]:
         """Lots with their totals, oldest first."""
         with store.reading() as connection:
-            items = lots.page(connection, after, limit, name, on_hold)
+            items = lots.page(connection, after, limit, name, on_hold, search, newest_first)
         return Page(items=items, next=items[-1].id if items else after)
 
     @routes.get("/lots/{id}")
@@ -67,10 +72,12 @@ def lot_routes(changeover: Changeover) -> APIRouter:
         with changeover.lock:
             old = changeover.setup
             with store.reading() as connection:
-                recipe = recipe_of(connection, new.product) if new.product else old.recipe
+                recipe = _allowed(connection, new.product, who) if new.product else old.recipe
             setup = _ended(old).running(recipe).but(lot=new.name, product=new.product)
             with changeover.to(setup, who) as connection:
                 _close(connection, old, who, new.name)
+                if new.product:
+                    overruled.settle(connection, new.product)
                 id = lots.add(
                     connection, new.name, who.name, product=new.product, recipe=dict(recipe)
                 )
@@ -113,6 +120,18 @@ def hold_routes(store: Store) -> APIRouter:
             return found(connection, id)
 
     return routes
+
+
+def _allowed(connection: Connection, product: str, who: Person) -> Recipe:
+    """Only quality may undo what quality did."""
+    person = overruled.by_whom(connection).get(product)
+    if person and who.role is not Role.QUALITY:
+        raise RefusalError(
+            f"{person} has replaced the model or threshold that {product} names, and this would "
+            "bring it back. Have quality save the product again, or open the lot without a "
+            "product to run on as the line is"
+        )
+    return recipe_of(connection, product)
 
 
 def _ended(setup: Setup) -> Setup:

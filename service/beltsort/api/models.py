@@ -1,5 +1,6 @@
 """The line's models and its threshold."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
@@ -16,7 +17,7 @@ from beltsort.api.pages import Items
 from beltsort.api.people import Quality
 from beltsort.errors import RefusalError
 from beltsort.model.card import Card
-from beltsort.model.folder import REPORT, read_card
+from beltsort.model.folder import CARD, REPORT, read_card
 from beltsort.recipe import Setup, Threshold
 from beltsort.records import usual
 from beltsort.records.preview import Preview, preview
@@ -30,8 +31,13 @@ _PICTURES_ONLY = {
 class StoredModel(BaseModel):
     id: str
     active: bool
+    added: datetime
     card: Card
     has_report: bool = Field(description="Only a model that was trained on this line has one.")
+
+
+class StoredModels(Items[StoredModel]):
+    damaged: list[str] = Field(description="Folders in `state_dir/models` with a damaged card.")
 
 
 class NewThreshold(Body):
@@ -44,6 +50,7 @@ def known(changeover: Changeover, id: str) -> StoredModel:
     return StoredModel(
         id=id,
         active=id == changeover.setup.recipe.model,
+        added=datetime.fromtimestamp((folder / CARD).stat().st_mtime, UTC),
         card=read_card(folder),
         has_report=(folder / REPORT).exists(),
     )
@@ -59,9 +66,10 @@ def model_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
     routes, shelf = APIRouter(tags=["models"]), changeover.shelf
 
     @routes.get("/models")
-    def list_models() -> Items[StoredModel]:
+    def list_models() -> StoredModels:
         """Oldest first."""
-        return Items(items=[known(changeover, id) for id in shelf.cards()])
+        items = [known(changeover, id) for id in shelf.cards()]
+        return StoredModels(items=items, damaged=shelf.damaged())
 
     @routes.post("/models", status_code=201, openapi_extra=file_body())
     async def upload_model(

@@ -15,7 +15,7 @@ from beltsort.verdict import Decision, Verdict
 
 Item = TypeVar("Item")
 
-After = Annotated[int, Query(ge=0, le=MAX_ID, description="Only ids above this one.")]
+After = Annotated[int, Query(ge=0, le=MAX_ID, description="Only ids beyond this one.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 _BLANK_IS_ANY = BeforeValidator(lambda text: text or None)
 Filter = Annotated[str | None, _BLANK_IS_ANY]
@@ -50,10 +50,14 @@ def page_routes(reader: Reader) -> APIRouter:
 
     @routes.get("/events", response_model=Page[Event])
     def list_events(
-        after: After = 0, limit: Limit = 100, kind: Filter = None, lot: Filter = None
+        after: After = 0,
+        limit: Limit = 100,
+        kind: Filter = None,
+        lot: Filter = None,
+        newest_first: bool = False,
     ) -> JSONResponse:
         """Unseen belt, alarms, and who changed what, oldest first."""
-        return _page(reader.events(after, limit, kind, lot), after)
+        return _page(reader.events(after, limit, kind, lot, newest_first), after)
 
     return routes
 

@@ -10,6 +10,7 @@ from beltsort.api.pages import Items
 from beltsort.api.people import Quality
 from beltsort.config import Config
 from beltsort.recipe import Recipe
+from beltsort.records import overruled
 from beltsort.records.tables import products
 
 
@@ -19,6 +20,9 @@ class ProductRecipe(Recipe):
 
 class Product(ProductRecipe):
     name: str
+    overruled_by: str | None = Field(
+        None, description="Who has since replaced its model or threshold on the line."
+    )
 
 
 def recipe_of(connection: Connection, name: str) -> Recipe:
@@ -34,12 +38,15 @@ def product_routes(changeover: Changeover, config: Config) -> APIRouter:
     def list_products() -> Items[Product]:
         with store.reading() as connection:
             rows = connection.execute(select(products).order_by(products.c.name))
-            return Items(items=[Product(name=name, **recipe) for name, recipe in rows])
+            marks = overruled.by_whom(connection)
+            items = [Product(name=name, overruled_by=marks.get(name), **its) for name, its in rows]
+        return Items(items=items)
 
     @routes.get("/products/{name}")
     def get_product(name: Name) -> Product:
         with store.reading() as connection:
-            return Product(name=name, **dict(recipe_of(connection, name)))
+            mark = overruled.by_whom(connection).get(name)
+            return Product(name=name, overruled_by=mark, **dict(recipe_of(connection, name)))
 
     @routes.put("/products/{name}")
     def put_product(name: Name, recipe: ProductRecipe, who: Quality) -> Product:
@@ -51,6 +58,7 @@ def product_routes(changeover: Changeover, config: Config) -> APIRouter:
             who.does(connection, "product", detail=name, old=_stored(connection, name), new=new)
             replace = insert(products).prefix_with("OR REPLACE")
             connection.execute(replace, {"name": name, "recipe": new})
+            overruled.settle(connection, name)
         return Product(name=name, **new)
 
     @routes.delete("/products/{name}", status_code=204)

@@ -27,7 +27,7 @@ def demo(
     from beltsort.daemon.supervisor import Daemon
 
     camera, stop = camera.lower(), StopRequest()
-    log_to_stderr("supervisor")
+    log_to_stderr(f"simulated-{camera}", "supervisor")
     echo("Starting a line with a simulated camera, almonds, model and valves.", err=True)
     with (
         tempfile.TemporaryDirectory(prefix="beltsort-demo-") as state_dir,
@@ -47,9 +47,12 @@ def demo(
 
 
 def _invitation(url: str, state_dir: Path) -> str:
+    """A browser keeps what follows `#` to itself, and the token ends with the demo."""
+    token = state_dir / "token"
     return (
-        f"\n  curl '{url}/v1/verdicts?limit=3'\n  curl {url}/metrics\n\n"
-        f"The routes are at {url}/docs, and the token for changes is in {state_dir / 'token'}.\n"
+        f"\nOpen the console, signed in:\n\n  {url}/#token={token.read_text().strip()}\n\n"
+        f"Or ask the API:\n\n  curl '{url}/v1/verdicts?limit=3'\n  curl {url}/metrics\n\n"
+        f"The routes are at {url}/docs, and the token for changes is in {token}.\n"
         "Ctrl-C stops.\n"
     )
 

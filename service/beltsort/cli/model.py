@@ -16,7 +16,10 @@ _JOB_S = 700
 @model.command("list")
 def list_models(config: ConfigFile = USUAL_CONFIG) -> None:
     """The line's models, oldest first."""
-    for each in connect(config).get("/v1/models")["items"]:
+    models = connect(config).get("/v1/models")
+    for folder in models["damaged"]:
+        echo(f"The card in state_dir/models/{folder} is damaged: upload it again.", err=True)
+    for each in models["items"]:
         print(f"{each['id']}: {', '.join(each['card']['classes'])}{' (active)' * each['active']}")
 
 

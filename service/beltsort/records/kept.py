@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
+from beltsort.records.paging import paged
 from beltsort.records.reader import VERDICTS, lot_named
 from beltsort.records.tables import evidence, names, verdicts
 from beltsort.verdict import FIELDS, Decision, Reason, Verdict
@@ -32,9 +33,7 @@ def kept(
     """Those that come after the id `after` in that order; from the start if it is 0."""
     id, its = evidence.c.verdict, select(verdicts.c.id).where(verdicts.c.id == evidence.c.verdict)
     # Chosen from the few with evidence, or SQLite would walk an index of all the verdicts.
-    chosen = select(id, evidence.c.taught).order_by(id.desc() if newest_first else id).limit(limit)
-    if after:
-        chosen = chosen.where(id < after if newest_first else id > after)
+    chosen = paged(select(id, evidence.c.taught), id, after, limit, newest_first)
     if decision is not None:
         chosen = chosen.where(its.where(verdicts.c.decision == decision).exists())
     if reason is not None:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Label, RowMapping, func, inser
 
 from beltsort.errors import RefusalError
 from beltsort.recipe import Recipe
+from beltsort.records.paging import paged
 from beltsort.records.tables import lots, tallies
 from beltsort.verdict import Decision, Ejection
 
@@ -66,9 +67,17 @@ _LOTS = _COUNTED.where(lots.c.challenge_of.is_(None))
 
 
 def page(
-    connection: Connection, after: int, limit: int, name: str | None, on_hold: bool
+    connection: Connection,
+    after: int,
+    limit: int,
+    name: str | None,
+    on_hold: bool,
+    search: str | None = None,
+    newest_first: bool = False,
 ) -> list[Lot]:
-    query = _LOTS.where(lots.c.id > after).limit(limit)
+    query = paged(_LOTS, lots.c.id, after, limit, newest_first)
+    if search:
+        query = query.where(lots.c.name.icontains(search, autoescape=True))
     if name is not None:
         query = query.where(lots.c.name == name)
     if on_hold:

@@ -9,6 +9,7 @@ from sqlalchemy import RowMapping, ScalarSelect, Select, Table, func, inspect, s
 from beltsort.records import FILE_NAME, tables
 from beltsort.records.database import reading_engine, transaction
 from beltsort.records.event import Event
+from beltsort.records.paging import paged
 from beltsort.verdict import Decision, Verdict
 
 
@@ -70,9 +71,14 @@ class Reader:
         return newest[0]["id"] if newest else 0
 
     def events(
-        self, after: int = 0, limit: int = 100, kind: str | None = None, lot: str | None = None
+        self,
+        after: int = 0,
+        limit: int = 100,
+        kind: str | None = None,
+        lot: str | None = None,
+        newest_first: bool = False,
     ) -> list[Event]:
-        query = EVENTS.where(tables.events.c.id > after).limit(limit)
+        query = paged(EVENTS, tables.events.c.id, after, limit, newest_first)
         if kind is not None:
             query = query.where(tables.events.c.kind == kind)
         if lot is not None:

@@ -70,17 +70,7 @@ class Plc:
         asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop).result()
 
     def outputs(self):
-        """Everything is off from when `heartbeat` has stood for 500 ms until it next toggles."""
-        outputs, toggled = [], Coils(0)
-        for coils in [*self.written, self.written[-1]._replace(t_ns=time.monotonic_ns())]:
-            tripped_ns = toggled.t_ns + WATCHDOG_NS
-            if outputs and outputs[-1].t_ns < tripped_ns <= coils.t_ns:
-                outputs.append(Coils(tripped_ns))
-            if coils.heartbeat != toggled.heartbeat:
-                toggled = coils
-            if coils.t_ns < toggled.t_ns + WATCHDOG_NS:
-                outputs.append(coils)
-        return outputs
+        return terminals(self.written, time.monotonic_ns())
 
     def _run(self):
         be_prompt()
@@ -111,6 +101,20 @@ class Plc:
             *valves, ready, heartbeat = values[: self.valves + 2]
             opened = frozenset(valve for valve, is_open in enumerate(valves) if is_open)
             self.written.append(Coils(time.monotonic_ns(), opened, ready, heartbeat))
+
+
+def terminals(written, until_ns):
+    """Everything is off from when `heartbeat` has stood for 500 ms until it next toggles."""
+    outputs, toggled = [], Coils(0)
+    for coils in [*written, written[-1]._replace(t_ns=until_ns)]:
+        tripped_ns = toggled.t_ns + WATCHDOG_NS
+        if outputs and outputs[-1].t_ns < tripped_ns <= coils.t_ns:
+            outputs.append(Coils(tripped_ns))
+        if coils.heartbeat != toggled.heartbeat:
+            toggled = coils
+        if coils.t_ns < toggled.t_ns + WATCHDOG_NS:
+            outputs.append(coils)
+    return outputs
 
 
 def during(outputs, from_ns, to_ns):

@@ -14,6 +14,7 @@ import numpy as np
 import psutil
 import zmq
 
+from beltsort.acquisition import curve
 from tests.pipeline.scenes import FULL_SCALE, WAVELENGTHS_NM
 
 BELTSORT = [sys.executable, "-m", "beltsort"]
@@ -68,7 +69,7 @@ class Served:
 
     def _announced(self):
         assert self.process.poll() is None, self.log.read_text()
-        return re.search(r"http://[\d.]+:\d+", self.log.read_text())
+        return re.search(r"https?://[\d.]+:\d+", self.log.read_text())
 
     def stop(self, how=signal.SIGTERM):
         """Returns the exit status."""
@@ -120,9 +121,11 @@ def run(*arguments, **options):
 class Grabber:
     """Sends a `Painting`'s references and lines, each line when it is due."""
 
-    def __init__(self, endpoint, painting, line_rate_hz=200, **hello):
+    def __init__(self, endpoint, painting, line_rate_hz=200, keys=None, **hello):
         self.stream, self._line_rate_hz = uuid.uuid4().hex, line_rate_hz
         self.socket = zmq.Context().socket(zmq.PUSH)
+        if keys:
+            curve.present(self.socket, keys)
         self.socket.connect(endpoint)
         camera = {"camera": "painted", "wavelengths_nm": WAVELENGTHS_NM, "full_scale": FULL_SCALE}
         timing = {"line_rate_hz": line_rate_hz, "exposure_ms": 1}

@@ -3,9 +3,26 @@
 from pathlib import Path
 
 import zmq
-from zmq.auth.certs import load_certificate
+from zmq.auth.certs import create_certificates, load_certificate
 
 from beltsort.errors import ConfigError
+
+
+def make_keys(folder: Path) -> None:
+    """A folder for each machine, with its own secret and the other's public key."""
+    try:
+        folder.mkdir(0o700, parents=True)
+        for name in ("daemon", "sender"):
+            (folder / name).mkdir(0o700)
+            _, secret = create_certificates(folder / name, name)
+            Path(secret).chmod(0o600)
+        (folder / "daemon/daemon.key").rename(folder / "sender/daemon.key")
+        (folder / "sender/sender.key").rename(folder / "daemon/sender.key")
+    except OSError as error:
+        raise ConfigError(
+            f"{folder} cannot be made ({error.strerror}); name a new folder, "
+            "as keys are never overwritten"
+        ) from None
 
 
 def guard(socket: zmq.Socket[bytes], keys: Path) -> None:
@@ -40,5 +57,5 @@ def _load(path: Path) -> tuple[bytes, bytes | None]:
         return load_certificate(path)
     except (OSError, ValueError) as error:
         raise ConfigError(
-            f"{path} is no CURVE certificate ({error}); make it with zmq.auth.create_certificates"
+            f"{path} is no CURVE certificate ({error}); `beltsort keys` makes a set"
         ) from None

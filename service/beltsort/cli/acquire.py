@@ -13,7 +13,7 @@ def acquire(config: ConfigFile) -> None:
     from beltsort.daemon.signals import StopRequest
 
     settings, stop = load_config(config), StopRequest()
-    log_to_stderr("acquisition")
+    log_to_stderr(settings.line.name, "acquisition")
     source = open_source(settings)
     endpoint = settings.source.endpoint or RunDir(settings).lines_endpoint
     feed = Feed(source, endpoint, settings.source.keys)

@@ -3,12 +3,14 @@
 import contextlib
 import json
 import os
+import ssl
 from collections.abc import Iterator
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from beltsort.api.tls import trusting_only
 from beltsort.api.token import load_token
 from beltsort.config import load_config
 from beltsort.daemon.rundir import Role, RunDir
@@ -51,18 +53,29 @@ class Client:
         headers = {"Authorization": f"Bearer {self._token}", "Content-Type": f"application/{kind}"}
         data = body if body is None or isinstance(body, bytes) else json.dumps(body)
         try:
-            with contextlib.closing(HTTPConnection(self._host, self._port, timeout_s)) as link:
+            with contextlib.closing(self._link(timeout_s)) as link:
                 link.request(method, route, data, headers)
                 answer = link.getresponse()
                 if answer.status < 300:
                     yield from iter(lambda: answer.read(1 << 16), b"")
                     return
                 refusal = answer.read()
+        except ssl.SSLError:
+            raise BeltsortError(
+                f"what answers on port {self._port} does not show {self.config.api.certificate}; "
+                "if that was just renewed or added, restart the daemon"
+            ) from None
         except (OSError, HTTPException):
             raise self._not_running from None
         if answer.getheader("Content-Type") == "application/problem+json":
             raise BeltsortError(json.loads(refusal)["detail"])
         raise BeltsortError(f"another program answers on port {self._port}; check `api.port`")
+
+    def _link(self, timeout_s: float) -> HTTPConnection:
+        if not (certificate := self.config.api.certificate):
+            return HTTPConnection(self._host, self._port, timeout_s)
+        context = trusting_only(certificate)
+        return HTTPSConnection(self._host, self._port, timeout=timeout_s, context=context)
 
     def _first_token(self) -> str:
         if not (self.config.line.state_dir / "token").exists():

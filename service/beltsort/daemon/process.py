@@ -1,4 +1,4 @@
-"""What each of the five processes starts from. The supervisor runs this module."""
+"""What each of the line's processes starts from. The supervisor runs this module."""
 
 import gc
 import os
@@ -60,11 +60,12 @@ class Process:
 
 
 def main(role: Role, supervisor_pid: int) -> None:
-    # A service manager signals every process at once, but they must stop in order.
-    for number in STOP_SIGNALS:
+    # A service manager signals every process at once, but they must stop in order. Its watchdog
+    # sends SIGABRT, which the ejector must outlive to close its valves.
+    for number in (*STOP_SIGNALS, signal.SIGABRT):
         signal.signal(number, signal.SIG_IGN)
-    log_to_stderr(role)
     process = Process(role, Config.model_validate_json(sys.stdin.buffer.read()), supervisor_pid)
+    log_to_stderr(process.config.line.name, role)
     try:
         import_module(f"beltsort.daemon.roles.{role}").run(process)
     except BeltsortError as error:

@@ -4,14 +4,22 @@ import contextlib
 from collections.abc import Iterable, Iterator
 
 from beltsort.config import Config
-from beltsort.daemon.checkup.devices import check_actuator, check_port, check_state_dir, find_camera
+from beltsort.daemon.checkup.devices import (
+    check_actuator,
+    check_port,
+    check_state_dir,
+    check_tls,
+    find_camera,
+)
 from beltsort.daemon.checkup.fit import check_model
+from beltsort.daemon.checkup.records import check_forward, check_records
 from beltsort.daemon.checkup.result import Grade, Result
 from beltsort.daemon.checkup.timing import check_reach, check_timing
 from beltsort.daemon.post import Post
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.daemon.view import LineView, WhichCamera
 from beltsort.errors import BeltsortError
+from beltsort.model.cores import load_for_a_line
 from beltsort.model.session import Model
 from beltsort.records.setup import stored_setup
 from beltsort.wire import Camera
@@ -36,6 +44,9 @@ class Checkup:
             yield from _caught("api", check_port(config))
             yield from _caught("actuator", check_actuator(config))
             yield from _caught("camera", self._idle_camera())
+        yield from _caught("tls", check_tls(config))
+        yield from _caught("records", check_records(config))
+        yield from check_forward(config)
         yield from check_reach(config)
         yield from check_timing(config, self._camera)
         if self._model:
@@ -68,7 +79,7 @@ class Checkup:
         setup = stored_setup(self._config)
         self._config = setup.recipe.applied_to(self._config)
         if folder := setup.model_folder(self._config):
-            self._model = Model(folder, self._config.model.provider)
+            self._model = load_for_a_line(folder, self._config.model.provider)
         else:
             words = "none, so the line can only take references and record; set `model.path`"
             yield Result(Grade.WARNING, "model", words)

@@ -5,14 +5,16 @@ import logging
 import os
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ModbusException
 
 from beltsort.acquisition import curve
 from beltsort.acquisition.feed import Reconnecting
+from beltsort.api import tls
 from beltsort.api.server import listen
-from beltsort.config import Config, ModbusActuator
+from beltsort.config import Config, ModbusActuator, is_loopback
 from beltsort.daemon.checkup.result import Grade, Result
 from beltsort.daemon.parts import open_source
 from beltsort.ejection.hook import Hook
@@ -20,6 +22,7 @@ from beltsort.errors import CameraError, ConfigError
 from beltsort.wire import Camera
 
 CAMERA_S, MODBUS_S = 10, 2
+RENEW_WITHIN = timedelta(days=30)
 _NO_SUCH_FUNCTION = 1
 logging.getLogger("pymodbus").setLevel(logging.CRITICAL)  # It would say each failure again.
 
@@ -49,6 +52,20 @@ def check_state_dir(config: Config) -> Iterator[Result]:
 def check_port(config: Config) -> Iterator[Result]:
     listen(config.api.host, config.api.port).close()
     yield Result(Grade.OK, "api", f"port {config.api.port} of {config.api.host} is free")
+
+
+def check_tls(config: Config) -> Iterator[Result]:
+    api = config.api
+    if api.certificate:
+        expires = tls.expiry(api.certificate, api.key)
+        words = f"{api.certificate} is good until {expires:%Y-%m-%d}"
+        if expires - datetime.now(UTC) < RENEW_WITHIN:
+            yield Result(Grade.WARNING, "tls", f"{words}; renew it")
+        else:
+            yield Result(Grade.OK, "tls", words)
+    elif not is_loopback(api.host):
+        words = "tokens cross the network in the clear; set `api.certificate` and `api.key`"
+        yield Result(Grade.WARNING, "tls", words)
 
 
 def check_actuator(config: Config) -> Iterator[Result]:

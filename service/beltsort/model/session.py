@@ -42,7 +42,9 @@ class Outputs:
 class Model:
     """A model folder, checked and ready to run. `provider` is where it really runs."""
 
-    def __init__(self, folder: Path, provider: Provider = "auto") -> None:
+    def __init__(self, folder: Path, provider: Provider = "auto", threads: int = 1) -> None:
+        self.threads = threads
+        """That share each kernel's work on a CPU, the caller's included."""
         self._path = folder / GRAPH
         self.card = read_card(folder)
         self.id = model_id(self.card)
@@ -108,8 +110,9 @@ class Model:
 
     def _open(self, graph: bytes, cuda: bool) -> ort.InferenceSession:
         options = ort.SessionOptions()
-        # One thread makes no pool, whose idle workers would spin on the ejector's core.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads, options.inter_op_num_threads = self.threads, 1
+        # One thread makes no pool. A pool's idle workers must not spin on the ejector's core.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # It keeps a plan for each shape, and shapes vary.
         options.log_severity_level = _FATAL_ONLY  # Errors are raised; the log would repeat them.
         options.add_session_config_entry("session.load_model_format", "ONNX")

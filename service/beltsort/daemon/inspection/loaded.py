@@ -6,6 +6,7 @@ from typing import Self
 
 from beltsort.config import Config
 from beltsort.errors import ModelError
+from beltsort.model.cores import load_for_a_line
 from beltsort.model.pace import Pace
 from beltsort.model.session import Model
 from beltsort.pipeline.judge import require_coverage, require_reflectance
@@ -29,7 +30,7 @@ class Loaded:
             return replace(running, setup=setup, config=applied)
         if not (folder := setup.model_folder(config)):
             return cls(setup, applied, None, None)
-        model = Model(folder, config.model.provider)
+        model = load_for_a_line(folder, config.model.provider)
         require_reflectance(model)
         return cls(setup, applied, model, Pace.of(model))
 

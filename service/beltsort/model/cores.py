@@ -1,0 +1,44 @@
+"""Gives a heavy model the cores that are to be had. A light one stays on its caller's thread."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from beltsort.model.pace import Pace
+from beltsort.model.session import Model, Provider
+
+SHORTEST_SHARE_S = 0.002
+"""Of a kernel's work, for each thread. With less, waking the thread costs what it saves."""
+_CGROUPS, _OWN_CGROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+
+def load_on_cores(folder: Path, provider: Provider, cores: int) -> Model:
+    """The model on as many threads as it can keep busy, up to one for each of the `cores`."""
+    model = Model(folder, provider)
+    if model.provider != "cpu" or cores < 2:
+        return model
+    threads = min(cores, int(Pace.of(model).seconds[1] / SHORTEST_SHARE_S))
+    return Model(folder, "cpu", threads) if threads > 1 else model
+
+
+def load_for_a_line(folder: Path, provider: Provider) -> Model:
+    """One core is left to the ejector, the camera and the records."""
+    return load_on_cores(folder, provider, usable_cores() - 1)
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, and that its quota lets it keep busy."""
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(min([allowed, *_quotas()]), 1)
+
+
+def _quotas() -> Iterator[int]:
+    """In whole cores, of its cgroup (version 2) and those above: a service's is not at the top."""
+    with contextlib.suppress(OSError):
+        own = Path(_OWN_CGROUP.read_text().rpartition("0::/")[2].strip())
+        for group in (own, *own.parents):
+            with contextlib.suppress(OSError, ValueError):  # Without a quota it says `max`.
+                quota_us, period_us = map(int, (_CGROUPS / group / "cpu.max").read_text().split())
+                yield quota_us // period_us

@@ -43,6 +43,10 @@ class StoreError(BeltsortError):
     """The records cannot be written or read."""
 
 
+class WorkerError(BeltsortError):
+    """The processes or the cluster that should share some work cannot do it."""
+
+
 class RefusalError(BeltsortError):
     """The running line will not do what it is asked, as things stand."""
 

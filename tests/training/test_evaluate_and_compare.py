@@ -47,7 +47,9 @@ def test_evaluate_names_data_from_another_camera(beltsort, model, tmp_path):
 
 def test_compare_ranks_methods_at_each_size_that_the_data_can_fill(beltsort, table):
     options = "--methods", "tree,lda", "--minority", "1,10,20", "--splits", 3, "--format", "csv"
-    rows = list(csv.DictReader(io.StringIO(beltsort("compare", table, *options).stdout)))
+    rows = list(
+        csv.DictReader(io.StringIO(beltsort("compare", table, "--jobs", 1, *options).stdout))
+    )
     assert [row["minority"] for row in rows[::2]] == ["1", "10", "all", "mean"]
     best, other = rows[-2:]
     assert (best["method"], float(best["behind"])) == ("lda", 0)
@@ -79,4 +81,4 @@ def test_compare_names_bad_options(beltsort, table, options, cause):
 def test_compare_names_a_table_that_cannot_be_split(beltsort, table):
     made_up.write_table(table, good=9, bad=1)
     with pytest.raises(BeltsortError, match=r"lab.csv has fewer than two classes that can be"):
-        beltsort("compare", table)
+        beltsort("compare", table, "--jobs", 1)

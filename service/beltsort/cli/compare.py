@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from beltsort.cli import learning
+from beltsort.cli import learning, workers
 from beltsort.cli.rows import Format, print_rows
 from beltsort.errors import TrainingError
 
@@ -34,7 +34,8 @@ def compare(
     unlabelled: learning.Unlabelled = None,
     range_nm: learning.RangeNm = None,
     seed: learning.Seed = 0,
-    jobs: Annotated[int | None, Option(min=1, show_default="1", help="Processes to use.")] = None,
+    jobs: workers.Jobs = None,
+    scheduler: workers.Scheduler = None,
     format: Annotated[
         Format, Option(case_sensitive=False, help="csv and jsonl hold every metric.")
     ] = Format.TABLE,
@@ -47,7 +48,9 @@ def compare(
     """Rank methods on the same splits, with ever fewer bad kernels to learn from."""
     names = ["inception-resnet:size=compact"] if paper else [n.strip() for n in methods.split(",")]
     sizes = _sizes(minority)
-    with learning.needing_the_extra():
+    if paper and scheduler is not None:
+        raise TrainingError("--paper runs on this machine only; leave out --scheduler")
+    with workers.connect(scheduler, jobs) as cluster, learning.needing_the_extra():
         from beltsort_training.evaluation import comparing
         from beltsort_training.evaluation.scoring import capture_cautions, split_by
         from beltsort_training.methods import method_named
@@ -75,7 +78,8 @@ def compare(
                     seed=seed,
                     shuffled=shuffle_labels,
                 )
-                results = comparing.compare(dataset, contest, jobs, track)
+                with workers.spread(cluster, jobs, shared=[dataset]):
+                    results = comparing.compare(dataset, contest, track=track)
                 rows = list(comparing.ranking(contest, results))
                 columns, brief = comparing.COLUMNS, _BRIEF
     kind = "simulated examples" if dataset.simulated else "examples"

@@ -3,6 +3,7 @@
 A kernel counts as rejected by its likeliest class. No threshold or novelty has a say.
 """
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,6 +29,8 @@ COLUMNS = (
     *("minority", "method", "behind", "paired_se"),
     *(name + end for name in METRICS for end in ("", "_ci")),
 )
+_ONE_FIT = threading.Lock()
+"""PyTorch's seed and the BLAS limit belong to the process, and a Dask worker may have threads."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +103,8 @@ def _run_split(data: Dataset, contest: Contest, size: int | None, split: int) ->
     taught = data.subset(_thinned(data, rng.permutation(train), contest.accept, size))
     results = []
     for method in contest.methods:
-        labeller = fit_labeller(method_named(method), taught, contest.seed)
+        with _ONE_FIT:
+            labeller = fit_labeller(method_named(method), taught, contest.seed)
         probabilities = labeller.probabilities(tested.examples).astype(np.float32)
         trial = Trial(
             examples=tested.examples,

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option, echo
 
 if TYPE_CHECKING:
+    from beltsort.config import Config
     from beltsort.status import LineStatus
 
 _SHOW_EVERY_S = 2
+_WHOLE = "Starting a line with a simulated camera, almonds, model and valves."
+_UNBOXED = "Starting a simulated line that has yet to be set up. In its console, press Set-up."
 
 
 def demo(
@@ -19,19 +22,28 @@ def demo(
     seconds: Annotated[
         float | None, Option(min=0, show_default="until Ctrl-C", help="End after this long.")
     ] = None,
+    unboxed: Annotated[
+        bool, Option("--unboxed", help="No references and no model: try the guided set-up.")
+    ] = False,
 ) -> None:
     """Run a whole line on the simulator, with no set-up."""
-    from beltsort.daemon.demo import demo_model, simulated_line
+    from beltsort.daemon.demo import demo_model, simulated_line, unboxed_line
     from beltsort.daemon.logs import log_to_stderr
     from beltsort.daemon.signals import StopRequest
     from beltsort.daemon.supervisor import Daemon
 
     camera, stop = camera.lower(), StopRequest()
     log_to_stderr(f"simulated-{camera}", "supervisor")
-    echo("Starting a line with a simulated camera, almonds, model and valves.", err=True)
+    echo(_UNBOXED if unboxed else _WHOLE, err=True)
+
+    def line_in(state_dir: Path) -> "Config":
+        if unboxed:
+            return unboxed_line(state_dir, camera, port)
+        return simulated_line(state_dir, camera, demo_model(camera, model), port)
+
     with (
         tempfile.TemporaryDirectory(prefix="beltsort-demo-") as state_dir,
-        Daemon(simulated_line(Path(state_dir), camera, demo_model(camera, model), port)) as daemon,
+        Daemon(line_in(Path(state_dir))) as daemon,
     ):
         echo(_invitation(daemon.url, Path(state_dir)), err=True)
         end_s = time.monotonic() + (math.inf if seconds is None else seconds)

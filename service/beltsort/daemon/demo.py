@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from beltsort.config import Config
+from beltsort.daemon.mode import store_mode
 from beltsort.errors import ConfigError
 from beltsort.simulator.profiles import FIELD_OF_VIEW_MM, PROFILES, Profile
+from beltsort.status import Mode
 from beltsort_models import METHODS, bundled
 
 BELT_SPEED_MM_S = PROFILES["fx17"].pixel_mm * PROFILES["fx17"].line_rate_hz
@@ -26,7 +28,7 @@ def demo_model(camera: str, method: str = "auto") -> Path:
 def simulated_line(
     state_dir: Path,
     camera: str,
-    model: Path,
+    model: Path | None,
     port: int,
     line_rate_hz: float | None = None,
     lines: int | None = None,
@@ -60,6 +62,16 @@ def simulated_line(
             "api": {"port": port},
         }
     )
+
+
+def unboxed_line(state_dir: Path, camera: str, port: int) -> Config:
+    """As a line is delivered: stopped, with an empty belt, no references and no model."""
+    sections = simulated_line(state_dir, camera, None, port).model_dump()
+    sections["source"] |= {"references": False, "feed": "empty"}
+    sections["records"]["trays_mb"] = 1500
+    config = Config.model_validate(sections)
+    store_mode(config, Mode.STOP)
+    return config
 
 
 def _profile(camera: str) -> Profile:

@@ -1,6 +1,6 @@
 """The shapes of kernels and of foreign objects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -95,7 +95,8 @@ def foreign_outline(pixel_mm: float, variant: int) -> Outline:
 @cache
 def gauge_outline(pixel_mm: float) -> Outline:
     along, across = _axes(GAUGE_MM / pixel_mm, GAUGE_MM / pixel_mm, np.random.default_rng(0))
-    return _outline(np.hypot(along, across), 1.0)
+    dome = _outline(np.hypot(along, across), 1.0)
+    return replace(dome, shade=np.ones_like(dome.shade))  # It is flat, so its rim is no darker.
 
 
 def _axes(

@@ -1,0 +1,84 @@
+// Watching the verdicts without air, and then sorting.
+
+import { belt, legend } from "../../belt.js";
+import { button, confirm, el, notice, tile, update } from "../../dom.js";
+import { number, percent, sentence } from "../../format.js";
+import { onStatus } from "../../status.js";
+import { byHand, feedButton, instructions, row, setMode, settled, sign, signature } from "./parts.js";
+
+export const observe = {
+  title: "Observe",
+
+  show(guide) {
+    const start = button("Start observing", () => setMode("observe"), { kind: "primary", needs: "operator" });
+    const agree = button("The verdicts are right", () => sign(guide, "observe"), { kind: "primary", needs: "operator" });
+    onStatus(({ mode, model }) => {
+      start.hidden = mode === "observe";
+      agree.hidden = !start.hidden;
+      agree.disabled = !model;
+    }, guide.signal);
+    return [
+      instructions(
+        "Start observing: the line judges, but blows nothing off and does not start the feeder.",
+        "Feed usual product by hand, and keep it apart: it is not sorted. Check that what is rejected is bad.",
+      ),
+      [belt(guide), legend()],
+      tally(guide),
+      byHand(guide, feedButton(guide, "Feed usual product", "mix")),
+      row(start, agree, el("a", { class: "button", href: "#/kernels?decision=reject" }, "See the rejects")),
+      signature(guide, "observe", "Confirmed"),
+    ];
+  },
+};
+
+/** Counted from when the step was opened, or the mode or the simulator's feed last changed. */
+function tally({ signal }) {
+  const [accepted, rejected, share] = ["Accepted", "Rejected", "Reject rate"].map((label) => tile(label));
+  let from = null;
+  onStatus(({ mode, inspector, acquisition }) => {
+    const now = { good: inspector.accepted, bad: Object.values(inspector.rejected).reduce((sum, one) => sum + one, 0) };
+    const run = `${mode} ${acquisition.staging?.feed}`;
+    if (from?.run !== run || now.good < from.good) from = { run, ...now };
+    const [good, bad] = [now.good - from.good, now.bad - from.bad];
+    accepted.set(number(good));
+    rejected.set(number(bad));
+    share.set(percent(bad / (good + bad)));
+  }, signal);
+  return el("div", { class: "tiles" }, accepted, rejected, share);
+}
+
+export const live = {
+  title: "Go live",
+
+  show(guide) {
+    const [open, state] = [el("div"), el("div")];
+    const start = row(button("Start sorting", () => goLive(guide), { kind: "primary", needs: "operator" }));
+    guide.onChecklist(() => update(open, openSteps(guide)));
+    onStatus(({ mode, ready, reasons }) => {
+      start.hidden = mode === "sort";
+      const sorting = settled("The line is sorting. ", el("a", { href: "#/" }, "Watch it"), " or ", el("a", { href: "#/lots" }, "open a lot"), ".");
+      update(state, start.hidden && (ready ? sorting : notice("warn", `Not ready. ${sentence(reasons.join("; "))}`)));
+    }, guide.signal);
+    return [
+      el("p", {}, "Once it is set to sort and all is well, the line tells the plant to start the feeder, and blows off what it rejects."),
+      open,
+      belt(guide),
+      byHand(guide, feedButton(guide, "Feed usual product", "mix")),
+      start,
+      state,
+    ];
+  },
+};
+
+const undone = ({ checklist, steps }) => Object.keys(steps).filter((name) => name !== "live" && !checklist.done[name]);
+
+function openSteps(guide) {
+  const links = undone(guide).map((name, index) => [index ? ", " : "", el("a", { href: guide.address(name) }, guide.steps[name].title)]);
+  return links.length ? notice("info", "Not done: ", links) : null;
+}
+
+async function goLive(guide) {
+  const skipped = undone(guide).map((name) => guide.steps[name].title);
+  const text = `${skipped.length ? `These steps are not done: ${skipped.join(", ")}. ` : ""}The feeder may start, and valves will fire.`;
+  if (await confirm({ title: "Start sorting?", text, action: "Sort", danger: skipped.length > 0 })) await setMode("sort").then(guide.refresh);
+}

@@ -251,6 +251,30 @@ class RecordsSettings(_Section):
     trays_mb: float = Field(8000, ge=0, le=1e6)
 
 
+class ForwardSettings(_Section):
+    """No password is a setting: settings are copied to the records, and from there to the plant."""
+
+    host: str = Field(pattern=r"^([\w.:%-]+|/[^,]+)$")
+    """Or the folder of the server's socket."""
+    port: int = Field(5432, ge=1, le=65535)
+    database: str = Field(pattern=r"^[^=:]+$")
+    user: str = Field(pattern=r"^[^=:]+$")
+    password_file: Place | None = None
+    sslmode: Literal["disable", "prefer", "require", "verify-ca", "verify-full"] | None = None
+    ca_file: Place | None = None
+    timeout_s: float = Field(30, ge=1, le=3600)
+    alarm_s: float = Field(60, ge=0)
+
+    @property
+    def encryption(self) -> str:
+        local = self.host.startswith("/") or is_loopback(self.host)
+        return self.sslmode or ("prefer" if local else "require")
+
+    @property
+    def server(self) -> str:
+        return f"PostgreSQL at {self.host}:{self.port}"
+
+
 class ApiSettings(_Section):
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
@@ -275,6 +299,7 @@ class Config(_Section):
         Field(NoActuator(), discriminator="kind")
     )
     records: RecordsSettings = RecordsSettings()
+    forward: ForwardSettings | None = None
     api: ApiSettings = ApiSettings()
 
     @property

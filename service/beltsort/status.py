@@ -180,6 +180,18 @@ class RecorderStatus:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ForwardStatus:
+    up: bool = False
+    """Whether the last attempt to reach the plant's database succeeded."""
+    fault: str | None = None
+    forwarded: int = 0
+    backlog: int = 0
+    """Verdicts and events that are stored here, but not yet there."""
+    lag_s: float = 0
+    """The age of the oldest of them."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class LineStatus:
     """The whole line: the latest snapshot of each process."""
 
@@ -195,3 +207,5 @@ class LineStatus:
     inspector: InspectorStatus = field(default_factory=InspectorStatus)
     ejector: EjectorStatus = EjectorStatus()
     recorder: RecorderStatus = RecorderStatus()
+    forward: ForwardStatus | None = None
+    """None on a line that does not forward."""

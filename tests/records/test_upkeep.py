@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from beltsort.records import evidence, intake, lots, usual
+from beltsort.records import evidence, ids, intake, lots, usual
 from beltsort.records.upkeep import Upkeep
 from beltsort.records.writer import Writer
 from tests.api.served import configured
@@ -115,3 +115,13 @@ def test_a_drift_alarm_stands_until_the_new_usual_is_accepted(writer, upkeep):
     with writer.store.writing() as connection:
         usual.forget(connection, accepted().model)
     assert run(300) == []
+
+
+def test_drift_is_still_watched_after_the_ids_have_jumped(tmp_path, writer, upkeep):
+    keeping = upkeep()
+    with writer.store.writing() as connection:
+        ids.skip_all_possible(connection, tmp_path)
+    for rejects in (100, 100, 100, 300):
+        store(writer, *rejects * [rejected()], *(usual.RUN - rejects) * [accepted()])
+        keeping.step(0, at_once=True)
+    assert [alarm.code for alarm in keeping.alarms] == ["drift_reject_rate"]

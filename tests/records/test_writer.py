@@ -4,7 +4,6 @@ import sys
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import numpy as np
 import pytest
 
 from beltsort.errors import StoreError
@@ -21,7 +20,7 @@ def ejections(reader):
 
 
 def test_every_field_comes_back_with_an_id_and_a_lot(writer, reader):
-    sent = [accepted(time=NOON, label="grün ' ; --", area_px=np.int64(7))]
+    sent = [accepted(time=NOON, label="grün ' ; --", area_px=7)]
     sent += [rejected(time=NOON, reason=reason, label=None, score=None) for reason in Reason]
     store(writer, *sent)
     assert reader.verdicts() == [

@@ -72,7 +72,7 @@ def _note_edits(connection: Connection, file: Person, config: Config) -> None:
     now = {
         f"{section}.{key}": _concealed(value)
         for section, settings in config.model_dump(mode="json").items()
-        for key, value in settings.items()
+        for key, value in (settings or {}).items()
     }
     before = notes.get(connection, "config") or now
     for key in before | now:

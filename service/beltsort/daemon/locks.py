@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -47,7 +48,19 @@ def in_use(state_dir: Path) -> bool:
         ) from None
 
 
-def _lock(file: BinaryIO, patience_s: float) -> bool:
+@contextlib.contextmanager
+def only_copier(state_dir: Path) -> Iterator[None]:
+    """One backup or restore at a time. It is the folder that is locked, so no daemon waits."""
+    descriptor = os.open(state_dir, os.O_RDONLY)
+    try:
+        if not _lock(descriptor, 0):
+            raise ConfigError(f"a backup or restore of {state_dir} is under way; let it end")
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _lock(file: BinaryIO | int, patience_s: float) -> bool:
     until_s = time.monotonic() + patience_s
     while True:
         try:

@@ -1,6 +1,7 @@
 """The mode that a person last chose, which survives a restart."""
 
 import os
+from pathlib import Path
 
 from beltsort.config import Config
 from beltsort.errors import StoreError
@@ -26,3 +27,10 @@ def store_mode(config: Config, mode: Mode) -> None:
             os.fsync(file)
     except OSError as error:
         raise StoreError(f"the mode is set, but {path} cannot keep it: {error.strerror}") from None
+
+
+def forget_sort(state_dir: Path) -> None:
+    """The line then starts as a new one does, so that real valves wait for a person."""
+    path = state_dir / "mode"
+    if path.exists() and path.read_text(errors="replace").strip() == Mode.SORT:
+        path.unlink()

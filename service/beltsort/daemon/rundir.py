@@ -15,16 +15,20 @@ from beltsort.status import Alarm
 
 ACCOUNT = "account"
 """Where the ejector keeps the line's sums for its successor."""
+RESTARTS = "restarts.status"
+"""Where the supervisor counts the processes that it has replaced."""
 
 
 class Role(StrEnum):
-    """The five processes, in the order in which they stop: each drains into the next."""
+    """The processes, in the order in which they stop: each drains into the next."""
 
     ACQUISITION = "acquisition"
     INSPECTOR = "inspector"
     EJECTOR = "ejector"
     RECORDER = "recorder"
     API = "api"
+    FORWARDER = "forwarder"
+    """Only on a line that forwards its records."""
 
 
 class Snapshot(NamedTuple):
@@ -95,6 +99,9 @@ class RunDir:
         """Those of every process."""
         snapshots = filter(None, map(self.snapshot, Role))
         return tuple(alarm for snapshot in snapshots for alarm in snapshot.alarms)
+
+    def restarts(self) -> int:
+        return self.kept(RESTARTS) or 0
 
     def forget(self, *patterns: str) -> None:
         for pattern in patterns:

@@ -11,23 +11,24 @@ from datetime import UTC, datetime
 from typing import Self
 
 from beltsort.config import Config
+from beltsort.daemon.backup.upgrade import bring_up_to_date
+from beltsort.daemon.changes import log_change
 from beltsort.daemon.locks import claim
 from beltsort.daemon.parts import open_actuator
 from beltsort.daemon.post import Post, Refusal, Stop
 from beltsort.daemon.records import Records, Spool
-from beltsort.daemon.rundir import ACCOUNT, Role, RunDir, Snapshot
+from beltsort.daemon.rundir import ACCOUNT, RESTARTS, Role, RunDir, Snapshot
 from beltsort.daemon.view import LineView
 from beltsort.ejection.link import shut
 from beltsort.errors import BeltsortError
 from beltsort.records import FILE_NAME
 from beltsort.records.event import Event
 
-log = logging.getLogger(__name__)
-
 POLL_S = 0.05
 START_S = 120
 """A first start compiles the pixel loops."""
 HUNG_S = dict.fromkeys(Role, 3) | {Role.EJECTOR: 2, Role.RECORDER: 10, Role.API: 10}
+HUNG_S[Role.FORWARDER] = 60  # It runs only when nothing else wants to.
 RETRY_S = 1
 STOP_S = 5
 _ONE_THREAD = dict.fromkeys(
@@ -90,6 +91,7 @@ class Daemon:
         """Returns once every process is up; raises if one refuses to start."""
         with contextlib.ExitStack() as stack:
             self._lock_fd = stack.enter_context(claim(self._config.line.state_dir))
+            bring_up_to_date(self._config.line)
             self._run_dir = RunDir(self._config)
             # What a crash left is owed to the records, but not to those of a new state folder.
             resuming = (self._config.line.state_dir / FILE_NAME).exists()
@@ -100,10 +102,7 @@ class Daemon:
             self._post = stack.enter_context(contextlib.closing(Post(self._run_dir)))
             self.line = LineView(self._config, self._run_dir, self._post)
             stack.callback(self.stop)
-            for role in Role:
-                if role is not Role.ACQUISITION or self._config.source.kind != "external":
-                    self._start(role)
-            self._wait_until_started()
+            self._start_all()
             self._clean_up = stack.pop_all()
         return self
 
@@ -137,6 +136,15 @@ class Daemon:
             if role is Role.EJECTOR and child.process.returncode:
                 self._bury_ejector()
 
+    def _start_all(self) -> None:
+        if self._config.source.kind != "external":
+            self._start(Role.ACQUISITION)
+        for role in (Role.INSPECTOR, Role.EJECTOR, Role.RECORDER, Role.API):
+            self._start(role)
+        self._wait_until_started()
+        if self._config.forward:  # Not waited for: the line sorts whatever becomes of it.
+            self._start(Role.FORWARDER)
+
     def _start(self, role: Role) -> None:
         self._children[role] = Child(role, self._config, self._run_dir, self._lock_fd)
 
@@ -152,7 +160,8 @@ class Daemon:
         if child.role is Role.EJECTOR:
             self._bury_ejector()
         if child.started:  # One that keeps failing to start is news only once.
-            log.error("%s; restarting it", failure)
+            log_change("restart", f"{failure}; restarting it", logging.ERROR, role=child.role)
+            self._run_dir.keep(RESTARTS, self._run_dir.restarts() + 1)
             restart = Event(kind="restart", time=datetime.now(UTC), detail=failure)
             self._spool.put(Records(events=[restart]))
         self._start(child.role)

@@ -1,5 +1,6 @@
 """Lots and their challenge tests, as they stand."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from typing import Any, Literal
@@ -95,6 +96,12 @@ def challenges(connection: Connection, lot: int) -> list[Challenge]:
     return [Challenge(**_fields(Challenge, row), detected=row["rejected"]) for row in rows]
 
 
+def as_they_stand(connection: Connection, only: Collection[int] | None) -> list[dict[str, Any]]:
+    """Lots and challenge tests alike, each with every column and total."""
+    query = _COUNTED if only is None else _COUNTED.where(lots.c.id.in_(only))
+    return [{**row, **_derived(row)} for row in connection.execute(query).mappings()]
+
+
 def add(connection: Connection, name: str, person: str, **columns: object) -> int:
     if connection.scalar(select(lots.c.id).where(lots.c.name == name)):
         raise RefusalError(f"there is already a lot {name!r}, and a lot is opened only once")
@@ -112,14 +119,17 @@ def release(connection: Connection, id: int) -> None:
 
 
 def _lot(row: RowMapping) -> Lot:
+    recipe = row["recipe"] and Recipe(**row["recipe"])
+    return Lot(**_fields(Lot, row) | _derived(row) | {"recipe": recipe})
+
+
+def _derived(row: RowMapping) -> dict[str, Any]:
     closed = row["closed"] if row["opened_by"] else _end_of_day(row["opened"])
-    derived = {
+    return {
         "closed": closed,
         "state": "hold" if row["hold"] else "closed" if closed else "open",
-        "recipe": row["recipe"] and Recipe(**row["recipe"]),
         "kernels": row["accepted"] + row["rejected"],
     }
-    return Lot(**_fields(Lot, row) | derived)
 
 
 def _end_of_day(opened: datetime) -> datetime | None:

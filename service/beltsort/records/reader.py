@@ -31,6 +31,13 @@ EVENTS = _spelled_out(tables.events)
 _stored = tables.verdicts.c
 
 
+def settled_after(after: int) -> Select[Any]:
+    """The next verdicts that will not change: those before the first still `scheduled`."""
+    first = select(func.min(_stored.id)).where(tables.is_scheduled, _stored.id > after)
+    end = func.coalesce(first.correlate(None).scalar_subquery(), tables.MAX_ID)
+    return VERDICTS.where(_stored.id > after, _stored.id < end)
+
+
 class Reader:
     """Safe to share between threads. Raises `StoreError` if the file cannot be read."""
 
@@ -53,14 +60,7 @@ class Reader:
         return self._verdicts(query)
 
     def settled(self, after: int, limit: int) -> list[Verdict]:
-        """The next verdicts that will not change: those before the first still `scheduled`."""
-        first = (
-            select(func.min(_stored.id))
-            .where(tables.is_scheduled, _stored.id > after)
-            .correlate(None)
-        )
-        end = func.coalesce(first.scalar_subquery(), tables.MAX_ID)
-        return self._verdicts(VERDICTS.where(_stored.id > after, _stored.id < end).limit(limit))
+        return self._verdicts(settled_after(after).limit(limit))
 
     def verdict(self, id: int) -> Verdict | None:
         return next(iter(self._verdicts(VERDICTS.where(_stored.id == id))), None)

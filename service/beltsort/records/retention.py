@@ -23,10 +23,10 @@ class Retention:
         self._store, self._keep = store, timedelta(days=keep_days)
         self._after = 0
 
-    def step(self, now: datetime) -> None:
+    def step(self, now: datetime, up_to: int) -> None:
         """A little at a time, oldest first. Then it starts again, for those that it spared."""
         stored = verdicts.c
-        accepted = (stored.decision == Decision.ACCEPT, stored.id > self._after)
+        accepted = (stored.decision == Decision.ACCEPT, stored.id.between(self._after + 1, up_to))
         batch = select(stored.id, stored.time).where(*accepted).order_by(stored.id).limit(_AT_ONCE)
         with self._store.writing() as connection:
             rows = connection.execute(batch).all()

@@ -1,15 +1,15 @@
 """The daemon's starts and stops, and the gaps in the record between them."""
 
-from importlib.metadata import version
-
 from sqlalchemy import Connection, select
 
 from beltsort.records import ids, journal
 from beltsort.records.event import Event
+from beltsort.records.revision import software
 from beltsort.records.tables import events
 
 _GAP_AFTER = {
     "stop": ("gap", "the daemon was stopped"),
+    "restore": ("gap", "the daemon was not started since the restore"),
     # The last verdicts may be lost, and with them the knowledge of what passed.
     "start": ("unrecorded", "the daemon was killed, or its machine went down"),
 }
@@ -20,5 +20,4 @@ def note_start(connection: Connection) -> None:
     if before := connection.scalar(latest.order_by(events.c.id.desc()).limit(1)):
         kind, detail = _GAP_AFTER[before]
         journal.note(connection, Event(kind=kind, since=ids.last_time(connection), detail=detail))
-    software = f"beltsort {version('beltsort')}"
-    journal.note(connection, Event(kind="start", detail=software, new=software))
+    journal.note(connection, Event(kind="start", detail=software(), new=software()))

@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 from beltsort.records import FILE_NAME, ids
 from beltsort.records.database import reading_engine, transaction, writing_engine
 from beltsort.records.migrations.upgrade import upgrade
+from beltsort.records.revision import stored_revision
 
 _UPGRADE_WAIT_S = 60
-"""The recorder and the API start together, and whichever is first upgrades the tables."""
+"""The recorder and the API start together, and whichever is first makes the tables."""
 
 
 class Store:
@@ -18,10 +19,12 @@ class Store:
 
     def __init__(self, state_dir: Path, patience_s: float = 10) -> None:
         path = state_dir / FILE_NAME
+        stored_revision(path)  # refuses those of a newer release
         patient = writing_engine(path, _UPGRADE_WAIT_S)
         try:
             with transaction(patient) as connection:
                 upgrade(connection)
+                ids.give_origin(connection)
                 ids.skip_those_given(connection, state_dir)
         finally:
             patient.dispose()

@@ -57,10 +57,11 @@ class DriftWatch:
 
     def _next_run(self, connection: Connection) -> list[Seen]:
         """Nothing until there is a whole one. It has only the latest model's, and no challenge."""
-        if _last_id(connection) < self._after + RUN:
-            return []
         stored, after = verdicts.c, self._after
-        self._after += RUN
+        later = select(stored.id).where(stored.id > after).order_by(stored.id)
+        if not (last := connection.scalar(later.offset(RUN - 1).limit(1))):
+            return []
+        self._after = last  # Counted, not added: ids jump at a restore.
         columns = (stored.score, stored.novelty, stored.area_px, stored.centroid_sample)
         rows = connection.execute(
             select(names.c.name, stored.decision == Decision.ACCEPT, *columns)

@@ -19,8 +19,6 @@ _PATIENCE_S = 1  # short, because the recorder's heartbeat waits with it
 
 _stored = tables.verdicts.c
 _SETTLE = update(tables.verdicts).where(_stored.id == bindparam("verdict"))
-_WHOLE = ("first_line", "last_line", "first_sample", "last_sample", "area_px")
-"""SQLite would store a NumPy integer as bytes, without a word."""
 _HAND_OVER = "hand-over"
 
 
@@ -56,7 +54,6 @@ class Writer:
         """`ticket` is the caller's name for a `scheduled` verdict, which has no id yet."""
         time = verdict.time or datetime.now(UTC)
         row = {field: getattr(verdict, field) for field in FIELDS}
-        row |= {field: int(row[field]) for field in _WHOLE}
         row |= {"id": None, "time": time, "lot": verdict.lot or journal.automatic_lot(time)}
         self._verdicts.append(row)
         if verdict.ejection == Ejection.SCHEDULED:

@@ -1,0 +1,42 @@
+"""Makes the state folder fit to start from, before any of the line's processes opens it."""
+
+import logging
+
+from beltsort.config import LineSettings
+from beltsort.daemon.backup.archive import BEFORE_UPGRADE
+from beltsort.errors import StoreError
+from beltsort.records import FILE_NAME
+from beltsort.records.revision import REVISION, stored_revision
+
+log = logging.getLogger(__name__)
+
+HALF_RESTORED = ".half-restored"
+
+
+def bring_up_to_date(line: LineSettings) -> None:
+    if (line.state_dir / HALF_RESTORED).exists():
+        raise StoreError(
+            f"a restore to {line.state_dir} was cut short; run `beltsort restore` again"
+        )
+    revision = stored_revision(line.state_dir / FILE_NAME)
+    if revision and revision < REVISION:
+        _upgrade(line, revision)
+
+
+def _upgrade(line: LineSettings, revision: int) -> None:
+    # Imported only now, because SQLAlchemy would cost the supervisor 30 MB at every start.
+    from beltsort.daemon.backup.backup import back_up
+    from beltsort.records.store import Store
+
+    # One name for each revision, so that an upgrade that keeps failing cannot fill the disk.
+    backup = line.state_dir / BEFORE_UPGRADE / f"revision-{revision}.zip"
+    log.warning("upgrading the records to revision %d, after a backup to %s", REVISION, backup)
+    try:
+        backup.parent.mkdir(0o700, exist_ok=True)
+        back_up(line, backup)
+    except (StoreError, OSError) as error:
+        raise StoreError(
+            f"the records must be backed up before they are upgraded, but: {error} "
+            "They are unchanged, and the release before still runs on them."
+        ) from error
+    Store(line.state_dir).close()

@@ -1,5 +1,8 @@
 """The simulated camera: raw lines of a scene, in any order and any size of block."""
 
+import math
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -7,15 +10,17 @@ from numpy.typing import NDArray
 from beltsort.arrays import Floats
 from beltsort.simulator import loops
 from beltsort.simulator.belt import Belt
-from beltsort.simulator.looks import RUN_PX, Look, Looks
+from beltsort.simulator.looks import Look, Looks
 from beltsort.simulator.materials import BELTS, Material, absorbance
 from beltsort.simulator.profiles import Profile
 from beltsort.simulator.scene import Scene
 from beltsort.simulator.sensor import Sensor
+from beltsort.simulator.spectra import TERMS
 from beltsort.simulator.texture import texture
 
 _LOOP_LINES = 1000
 """The belt's own pattern comes round again after this many lines."""
+_STEP_LINES = 16
 # The references' exposures are numbered far from the stream's, so that their noise is their own.
 _DARK, _WHITE = 2**58, 2**59
 
@@ -30,61 +35,65 @@ class SimulatedCamera:
         self._looks = Looks(scene)
         self._in_view: dict[int, Look] = {}
         self._belt_spectrum, self._belt_brightness = _surface(BELTS[scene.belt], self.profile)
-        padded = len(self._belt_spectrum), self.profile.samples + RUN_PX
-        self._reflectance = np.zeros(padded, np.float32)
-        self._compile()
+        self.lines(0, 1)  # Compiles now, or a live stream would stall at its start.
 
     def dark(self, lines: int) -> NDArray[np.uint16]:
-        return self._reference(0, _DARK, lines)
+        return self.lines(_DARK, lines, light=0, tile=True)
 
     def white(self, lines: int) -> NDArray[np.uint16]:
-        return self._reference(1, _WHITE, lines)
+        return self.lines(_WHITE, lines, tile=True)
 
     def lines(
         self, first_line: int, count: int, light: float = 1, tile: bool = False, blur_px: float = 0
     ) -> NDArray[np.uint16]:
         """With a share of the usual `light`, and perhaps the white tile over the belt."""
-        block = self._block(count)
-        for index in range(count):
-            if tile:
-                self._reflectance.fill(1)
-            else:
-                self._view(first_line + index)
-            if blur_px:
-                in_view = self._reflectance[:, : self.profile.samples]
-                in_view[:] = cv2.GaussianBlur(in_view, (0, 1), blur_px)
-            if light != 1:
-                self._reflectance *= light
-            self.sensor.expose(self._reflectance, first_line + index, block[index])
+        block = np.empty((count, len(self._belt_spectrum), self.profile.samples), np.uint16)
+        optics = _optics(light, blur_px)
+        for offset in range(0, count, _STEP_LINES):
+            start, step = first_line + offset, block[offset : offset + _STEP_LINES]
+            view = self._tile(len(step)) if tile else self._view(start, start + len(step))
+            self.sensor.expose(view, optics, start, step)
         return block
 
-    def _view(self, line: int) -> None:
-        """Put the belt and the objects on it into `_reflectance`."""
-        loops.lay(self._reflectance, self._belt_spectrum, self._belt_brightness[line % _LOOP_LINES])
-        in_view = {}
+    def _view(self, start: int, stop: int) -> loops.View:
+        brightness = self._belt_brightness[np.arange(start, stop) % _LOOP_LINES]
         # An object's blurred edge reaches one pixel beyond its box.
-        for piece in self.belt.pieces(line - 1, line + 1):
-            truth = piece.truth
-            look = in_view[truth.id] = self._in_view.get(truth.id) or self._looks.of(piece)
-            weights = look.weights[line - truth.first_line + 1]
-            loops.paint(self._reflectance, truth.first_sample - 1, look.spectra, weights)
-        self._in_view = in_view
+        pieces = self.belt.pieces(start - 1, stop)
+        looks = [self._in_view.get(piece.truth.id) or self._looks.of(piece) for piece in pieces]
+        self._in_view = {piece.truth.id: look for piece, look in zip(pieces, looks, strict=True)}
+        corners = [
+            (each.truth.first_line - 1 - start, each.truth.first_sample - 1) for each in pieces
+        ]
+        return _compose(self._belt_spectrum, brightness, looks, corners)
 
-    def _reference(self, reflectance: float, exposure: int, lines: int) -> NDArray[np.uint16]:
-        block = self._block(lines)
-        self._reflectance.fill(reflectance)
-        for index in range(lines):
-            self.sensor.expose(self._reflectance, exposure + index, block[index])
-        return block
+    def _tile(self, lines: int) -> loops.View:
+        white = np.ones((lines, self.profile.samples), np.float32)
+        return _compose(np.ones_like(self._belt_spectrum), white, [], [])
 
-    def _block(self, lines: int) -> NDArray[np.uint16]:
-        return np.empty((lines, len(self._belt_spectrum), self.profile.samples), np.uint16)
 
-    def _compile(self) -> None:
-        """Now, or a live stream would stall when its first object came into view."""
-        no_bands = self._reflectance[:0]
-        loops.paint(self._reflectance, 0, no_bands, no_bands)
-        self.lines(0, 1)
+def _compose(
+    spectrum: Floats, brightness: Floats, looks: list[Look], corners: list[tuple[int, int]]
+) -> loops.View:
+    """A background with looks on it, each at a (line, sample) counted from the view's start."""
+    lines, columns = len(brightness), sum(look.weights.shape[2] for look in looks)
+    weights = np.empty((lines, TERMS + 1, columns), np.float32)
+    places, column = [], 0
+    for look, (top, left) in zip(looks, corners, strict=True):
+        height, _, width = look.weights.shape
+        first, stop = max(top, 0), min(top + height, lines)
+        weights[first:stop, :, column : column + width] = look.weights[first - top : stop - top]
+        places.append((first, stop, left, width, column))
+        column += width
+    spectra = np.array([look.spectra for look in looks], np.float32)
+    spectra = spectra.reshape(len(looks), len(spectrum), TERMS)
+    return loops.View(spectrum, brightness, np.array(places, int).reshape(-1, 5), spectra, weights)
+
+
+@lru_cache(maxsize=1)
+def _optics(light: float, blur_px: float) -> Floats:
+    """The shares in which one pixel's light falls on the samples around it."""
+    taps = 2 * math.ceil(4 * blur_px) + 1
+    return np.asarray(light * cv2.getGaussianKernel(taps, blur_px).ravel(), np.float32)
 
 
 def _surface(belt: Material, profile: Profile) -> tuple[Floats, Floats]:

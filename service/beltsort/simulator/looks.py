@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from beltsort.arrays import Floats
+from beltsort.simulator.loops import RUN_PX
 from beltsort.simulator.materials import PRODUCTS
 from beltsort.simulator.scene import Scene
 from beltsort.simulator.spectra import TERMS, Spectra
 from beltsort.simulator.texture import texture
 from beltsort.simulator.truth import Piece
 
-RUN_PX = 16
-"""Looks are padded to a multiple of this width, which the processor paints in whole vectors."""
 _SKIN_PX = 384
 _GLINT_SHARE = (0.003, 0.1)
 """Of an object's area, at the top of its dome."""

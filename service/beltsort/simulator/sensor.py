@@ -30,30 +30,26 @@ class Sensor:
         self.hot = _clusters(shape, scene.bad_element_rate / 2, rng) & ~self.dead
         gain[self.dead] = 0
         dark[self.hot] = profile.full_scale * rng.uniform(0.5, 1.5, self.hot.sum())
-        self._gain, self._dark = gain.round().astype(np.uint16), dark.round().astype(np.uint16)
 
         read_variance = profile.read_noise_counts**2
         shot_variance = ((span / profile.peak_snr) ** 2 - read_variance) / span
-        self._variance = np.array([read_variance, shot_variance], np.float32)
-        self._variance /= _NOISE_STEPS**2
         noise = rng.normal(0, _NOISE_STEPS, loops.NOISE_OFFSETS + profile.samples)
-        self._noise = noise.round().clip(-127, 127).astype(np.int8)
-        self._full_scale = profile.full_scale
+        self._response = loops.Response(
+            gain=gain.round().astype(np.uint16),
+            dark=dark.round().astype(np.uint16),
+            noise=noise.round().clip(-127, 127).astype(np.int8),
+            read_variance=read_variance / _NOISE_STEPS**2,
+            shot_variance=shot_variance / _NOISE_STEPS**2,
+            full_scale=float(profile.full_scale),
+        )
         self._seed = scene.seed
 
-    def expose(self, reflectance: Floats, exposure: int, counts: NDArray[np.uint16]) -> None:
-        """Fill `counts`, (bands, samples). The noise depends only on the seed and `exposure`."""
-        key = hash((self._seed, exposure))
-        loops.expose(
-            counts,
-            reflectance,
-            self._gain,
-            self._dark,
-            self._variance,
-            self._noise,
-            key,
-            self._full_scale,
-        )
+    def expose(
+        self, view: loops.View, optics: Floats, first_exposure: int, counts: NDArray[np.uint16]
+    ) -> None:
+        """Fills (lines, bands, samples). The noise depends only on the seed and the exposure."""
+        keys = [hash((self._seed, first_exposure + line)) for line in range(len(counts))]
+        loops.render(counts, view, optics, self._response, np.array(keys))
 
 
 def _illumination(profile: Profile) -> NDArray[np.float64]:

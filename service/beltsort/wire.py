@@ -129,5 +129,6 @@ def pixels(header: Reference | Exposures, payload: memoryview, camera: Camera) -
             f"`{header.type}` came with {payload.nbytes} bytes, but {shape[0]} lines of "
             f"{shape[1]} bands and {shape[2]} samples take {header.lines * camera.line_bytes}"
         )
+    lines = np.frombuffer(payload, _PIXEL).reshape(shape).astype(np.uint16, copy=False)
     # ZeroMQ packs small messages at any address, and compiled loops need whole words.
-    return np.require(np.frombuffer(payload, _PIXEL).reshape(shape), np.uint16, "A")
+    return lines if lines.flags.aligned else lines.copy()

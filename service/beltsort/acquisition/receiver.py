@@ -23,7 +23,8 @@ MAX_GROWTH_BYTES = 512 << 20
 _IN_ZEROMQ = 4
 """ZeroMQ bounds messages, not bytes, so it is given room for very few."""
 _PARTS_AT_ONCE = 1000
-_WEIGH_EVERY_NS = 10_000_000
+_MEMORY = Path("/proc/self/statm")
+_WEIGH_EVERY_NS = 20_000_000
 
 
 class Arrival(NamedTuple):
@@ -32,7 +33,7 @@ class Arrival(NamedTuple):
 
     @property
     def size_bytes(self) -> int:
-        return sum(part.nbytes for part in self.parts)
+        return sum(map(len, self.parts))
 
 
 class Receiver:
@@ -44,6 +45,8 @@ class Receiver:
         self._usual_bytes = _resident_bytes()
         self._discarding = False
         self._socket = context.socket(zmq.PULL)
+        self._poller = zmq.Poller()
+        self._poller.register(self._socket, zmq.POLLIN)
         self._socket.rcvhwm = _IN_ZEROMQ
         self._socket.maxmsgsize = MAX_PART_BYTES + 64 * bool(keys)  # CURVE adds its signature.
         self._socket.ipv6 = "[" in endpoint
@@ -59,13 +62,18 @@ class Receiver:
         self._address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
         self._listening = True
 
+    @property
+    def caught_up(self) -> bool:
+        """Whether the last message was the newest."""
+        return not self._queue
+
     def receive(self, timeout_ms: int) -> Arrival | None:
         """The oldest message, without a copy of its payload."""
         if time.monotonic_ns() > self._weighed_ns + _WEIGH_EVERY_NS:
             self._weigh()
         if self._discarding:
             self._discard()
-        while self._has_room() and self._socket.poll(0 if self._queue else timeout_ms):
+        while self._has_room() and self._poller.poll(0 if self._queue else timeout_ms):
             self._queue.append(Arrival(self._parts(), time.monotonic_ns()))
             size_bytes = self._queue[-1].size_bytes
             self._queued_bytes += size_bytes
@@ -111,4 +119,4 @@ class Receiver:
 
 
 def _resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE
+    return int(_MEMORY.read_bytes().split()[1]) * mmap.PAGESIZE

@@ -33,6 +33,8 @@ class Post:
         self._run_dir = run_dir
         self._outboxes: dict[Role, zmq.Socket[bytes]] = {}
         self._inbox = self.context.socket(zmq.PULL)
+        self._poller = zmq.Poller()
+        self._poller.register(self._inbox, zmq.POLLIN)
         if role:
             self._inbox.bind(run_dir.endpoint(role))
 
@@ -51,7 +53,7 @@ class Post:
     def receive(self, timeout_ms: int = 0, most: int = MAX_QUEUED) -> Iterator[object]:
         """What has come, after waiting so long for the first."""
         for count in range(most):
-            if not self._inbox.poll(0 if count else timeout_ms):
+            if not self._poller.poll(0 if count else timeout_ms):
                 return
             yield self._inbox.recv_pyobj()
 

@@ -62,11 +62,6 @@ class Receiver:
         self._address = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
         self._listening = True
 
-    @property
-    def caught_up(self) -> bool:
-        """Whether the last message was the newest."""
-        return not self._queue
-
     def receive(self, timeout_ms: int) -> Arrival | None:
         """The oldest message, without a copy of its payload."""
         if time.monotonic_ns() > self._weighed_ns + _WEIGH_EVERY_NS:

@@ -63,6 +63,12 @@ class Outline:
         return clear
 
 
+def draw_outlines(product_name: str, pixel_mm: float) -> None:
+    """Ahead of a live stream, which would fall behind while it met each for the first time."""
+    for variant in range(VARIANTS):
+        kernel_outline(product_name, pixel_mm, variant)
+
+
 @cache
 def kernel_outline(product_name: str, pixel_mm: float, variant: int) -> Outline:
     product = PRODUCTS[product_name]

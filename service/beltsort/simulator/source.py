@@ -7,6 +7,7 @@ from typing import Any
 from beltsort.acquisition.source import Exposed, Pace
 from beltsort.config import SimulatorSource
 from beltsort.simulator.camera import SimulatedCamera
+from beltsort.simulator.outline import draw_outlines
 from beltsort.simulator.scene import Scene
 from beltsort.status import Staging
 from beltsort.wire import Camera, Counts
@@ -42,6 +43,7 @@ class Simulator:
         self._lines, self._sends_references = settings.lines, settings.references
         self._scene = scene_of(settings)
         self._camera = SimulatedCamera(_as_fed(self._scene, self.staging))
+        draw_outlines(self._scene.product, self._camera.profile.pixel_mm)
         self.belt, profile = self._camera.belt, self._camera.profile
         self.camera = Camera(
             camera=profile.name,

@@ -32,6 +32,8 @@ class Keeper:
         self._wanted, self._intake_dir = settings.evidence_mb > 0, intake_dir
         self._waiting: deque[tuple[Kernel, Verdict, Calibration]] = deque()
         self._handed_calibration: str | None = None
+        self._most_bytes = _bytes_in(intake_dir)
+        """In the folder, if the recorder has taken none since they were counted."""
 
     def offer(self, kernel: Kernel, verdict: Verdict, calibration: Calibration) -> None:
         """Copies nothing: other kernels may be waiting for their verdicts."""
@@ -55,7 +57,9 @@ class Keeper:
         return bool(self._waiting)
 
     def _hand_over(self, kernel: Kernel, verdict: Verdict, calibration: Calibration) -> bool:
-        if _bytes_in(self._intake_dir) > INTAKE_BYTES:
+        if self._most_bytes > INTAKE_BYTES:
+            self._most_bytes = _bytes_in(self._intake_dir)
+        if self._most_bytes > INTAKE_BYTES:
             return False
         if calibration.id != self._handed_calibration:
             name = intake.references_name(calibration.id)
@@ -68,6 +72,7 @@ class Keeper:
         draft = self._intake_dir / "draft"
         with draft.open("wb") as file:
             write(file)
+            self._most_bytes += file.tell()
         draft.replace(self._intake_dir / name)
 
 

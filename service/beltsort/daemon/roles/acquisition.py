@@ -7,10 +7,13 @@ from beltsort.acquisition.shutter import KeepShut, Shutter
 from beltsort.daemon.parts import Switched, open_source
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.daemon.questions import Question
+from beltsort.daemon.rundir import Role
 from beltsort.daemon.view import Stage
 from beltsort.recipe import Setup
 from beltsort.records.setup import stored_setup
 from beltsort.status import AcquisitionStatus
+
+_PEERS, _PEERS_MS = (Role.INSPECTOR, Role.EJECTOR, Role.RECORDER, Role.API), 20
 
 
 def run(process: Process) -> None:
@@ -56,6 +59,9 @@ def run(process: Process) -> None:
         return process.running
 
     feed = Feed(source, process.run_dir.lines_endpoint, config.source.keys)
+    # While the others still start, they take the cores that the first lines need.
+    while running(_PEERS_MS) and not all(map(process.run_dir.snapshot, _PEERS)):
+        pass
     feed.run(running)
     while running(BEAT_MS):
         pass

@@ -34,17 +34,25 @@ STOP_S = 5
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
+_KEEP_FREED_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_TOP_PAD_": str(16 << 20),
+}
+"""For those that lines pass through. Otherwise glibc hands each message's memory back to the
+kernel, and faulting it in again costs more than the copy."""
 
 
 class Child:
     def __init__(self, role: Role, config: Config, run_dir: RunDir, lock_fd: int) -> None:
         self.role, self._run_dir = role, run_dir
         self.started_s = time.monotonic()
+        handles_lines = role in (Role.ACQUISITION, Role.INSPECTOR)
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "beltsort.daemon.process", role, str(os.getpid())],
             stdin=subprocess.PIPE,
             pass_fds=[lock_fd],
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | (_KEEP_FREED_MEMORY if handles_lines else {}),
         )
         assert self.process.stdin
         with contextlib.suppress(BrokenPipeError), self.process.stdin as pipe:

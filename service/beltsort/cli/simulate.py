@@ -38,7 +38,7 @@ def simulate(
         int | None, Option(show_default="128", help="Bare belt first; 0 starts on a covered belt.")
     ] = None,
     only: Annotated[
-        str | None, Option(metavar="LABEL", help="One class: good, patch, stale or foreign.")
+        str | None, Option(metavar="LABEL", help="One class: good, patch, stale, foreign or damp.")
     ] = None,
     trays: Annotated[
         str | None,

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from beltsort.config import Config
 from beltsort.daemon.commissioning import AimAtPiece, EndTest, SweepValves
@@ -14,6 +14,7 @@ from beltsort.daemon.post import Post
 from beltsort.daemon.questions import Question
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
+from beltsort.pipeline.strip import Strip
 from beltsort.recipe import Setup
 from beltsort.status import (
     AcquisitionStatus,
@@ -28,9 +29,6 @@ from beltsort.status import (
     Staging,
 )
 from beltsort.wire import Camera, Counts
-
-if TYPE_CHECKING:  # The supervisor has a view too, and no use for NumPy.
-    from beltsort.pipeline.strip import Strip
 
 EJECTOR_SILENT_S = 0.75
 CONFIRM_S = 2
@@ -97,10 +95,10 @@ class LineView:
             forward=self._config.forward and self._latest(Role.FORWARDER, ForwardStatus),
         )
 
-    def add_strip(self, strip: "Strip") -> None:
+    def add_strip(self, strip: Strip) -> None:
         self._strips.append(strip)
 
-    def strips(self) -> list["Strip"]:
+    def strips(self) -> list[Strip]:
         if (now_ns := time.monotonic_ns()) > self._filming_until_ns - FILM_NS // 2:
             self._filming_until_ns = now_ns + FILM_NS
             self._send(Role.INSPECTOR, KeepFilming(self._filming_until_ns))

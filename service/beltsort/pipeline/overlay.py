@@ -1,5 +1,6 @@
 """A picture of a capture in false colour, with each kernel outlined and numbered."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +11,7 @@ from beltsort.captures.capture import Capture
 from beltsort.errors import CaptureError
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.probe import Probe, mask_wavelengths
+from beltsort.pipeline.shades import shades
 from beltsort.verdict import Decision, Place
 
 LEAST_WIDTH_PX = 640
@@ -69,13 +71,15 @@ class Overlay:
 
 
 class FalseColour:
-    """Short wavelengths are blue, long ones red."""
-
     def __init__(self, calibration: Calibration) -> None:
-        spread = mask_wavelengths(calibration.wavelengths_nm)
-        self._probe = Probe(calibration, (spread[0], spread[len(spread) // 2], spread[-1]))
+        self._probe = Probe(calibration, colour_wavelengths(calibration.wavelengths_nm))
 
     def __call__(self, lines: Lines) -> np.ndarray:
         """(lines, bands, samples) to (lines, samples, BGR)."""
-        shades = (255 * np.sqrt(self._probe(lines).clip(0, 1))).astype(np.uint8)
-        return np.ascontiguousarray(shades.transpose(0, 2, 1))
+        return shades(self._probe(lines))
+
+
+def colour_wavelengths(camera_nm: Sequence[float]) -> tuple[float, float, float]:
+    """Short wavelengths are blue, long ones red."""
+    spread = mask_wavelengths(camera_nm)
+    return spread[0], spread[len(spread) // 2], spread[-1]

@@ -2,18 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from beltsort.arrays import Floats, Ints, Lines, Mask
 from beltsort.pipeline.calibration import Calibration
-from beltsort.pipeline.probe import mask_wavelengths, nearest_bands
+from beltsort.pipeline.shades import shades
 from beltsort.verdict import Verdict
 from beltsort.wire import Camera
-
-MAX_SAMPLES = 400
-MAX_LINES_PER_S = 1000
 
 
 class Thinning(NamedTuple):
@@ -23,14 +20,6 @@ class Thinning(NamedTuple):
     """(3,): short, middle and long."""
     line_step: int
     sample_step: int
-
-    @classmethod
-    def of(cls, camera: Camera) -> Self:
-        spread = mask_wavelengths(camera.wavelengths_nm)
-        chosen_nm = spread[0], spread[len(spread) // 2], spread[-1]
-        sample_step = math.ceil(camera.samples / MAX_SAMPLES)
-        line_step = max(sample_step, math.ceil(camera.line_rate_hz / MAX_LINES_PER_S))
-        return cls(nearest_bands(camera.wavelengths_nm, chosen_nm)[:, 0], line_step, sample_step)
 
     def rows(self, first_line: int, lines: Lines) -> tuple[int, Lines]:
         """The first line that is kept, and a copy of what is kept, (rows, 3, columns)."""
@@ -66,11 +55,8 @@ class Strip:
     unseen: tuple[range, ...]
 
     def false_colour(self, rows: Lines) -> np.ndarray:
-        """(rows, columns, BGR): short wavelengths are blue, long ones red."""
+        """(rows, columns, BGR)"""
         # A bad element would draw a line down the belt, so the good one before it stands in.
-        columns = np.maximum.accumulate(
-            np.where(self.gain > 0, np.arange(rows.shape[2]), 0), axis=1
-        )
-        levels = np.take_along_axis((rows - self.dark) * self.gain, columns[None], axis=2)
-        shades = (255 * np.sqrt(levels.clip(0, 1))).astype(np.uint8)
-        return np.ascontiguousarray(shades.transpose(0, 2, 1))
+        own = np.where(self.gain > 0, np.arange(rows.shape[2]), 0)
+        columns = np.maximum.accumulate(own, axis=1)
+        return shades(np.take_along_axis((rows - self.dark) * self.gain, columns[None], axis=2))

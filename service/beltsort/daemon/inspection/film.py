@@ -1,5 +1,6 @@
 """Copies a little of the live belt while somebody watches. The API does all the drawing."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 
@@ -11,9 +12,14 @@ from beltsort.arrays import Lines, Mask
 from beltsort.config import LineSettings
 from beltsort.ejection.report import Span
 from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.overlay import colour_wavelengths
+from beltsort.pipeline.probe import nearest_bands
 from beltsort.pipeline.strip import Strip, Thinning
 from beltsort.verdict import Verdict
+from beltsort.wire import Camera
 
+MAX_COLUMNS = 400
+MAX_ROWS_PER_S = 1000
 _MOST = 256
 """Of blocks, kernels or spans in one strip. A tenth of a second of a live line has fewer."""
 
@@ -22,7 +28,7 @@ class Film:
     """Of one stream."""
 
     def __init__(self, stream: Stream) -> None:
-        self._stream, self._thinning = stream, Thinning.of(stream.camera)
+        self._stream, self._thinning = stream, _thinning(stream.camera)
         self._blocks: deque[tuple[int, Lines]] = deque(maxlen=_MOST)
         self._kernels: deque[tuple[Verdict, Mask]] = deque(maxlen=_MOST)
         self._unseen: deque[range] = deque(maxlen=_MOST)
@@ -70,3 +76,10 @@ class Film:
             runs[-1][1].append(rows)
             next_line = first_line + len(rows) * self._thinning.line_step
         return tuple((first_line, np.concatenate(blocks)) for first_line, blocks in runs)
+
+
+def _thinning(camera: Camera) -> Thinning:
+    bands = nearest_bands(camera.wavelengths_nm, colour_wavelengths(camera.wavelengths_nm))[:, 0]
+    sample_step = math.ceil(camera.samples / MAX_COLUMNS)
+    line_step = max(sample_step, math.ceil(camera.line_rate_hz / MAX_ROWS_PER_S))
+    return Thinning(bands, line_step, sample_step)

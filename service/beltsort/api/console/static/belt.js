@@ -26,7 +26,7 @@ export function belt({ signal, hatched = true }) {
   node.pause = (on) => {
     paused = on;
     clearTimeout(silence);
-    update(tag, on && "Picture paused");
+    update(tag, on && "Picture frozen: the line runs on");
   };
 
   async function show(event) {

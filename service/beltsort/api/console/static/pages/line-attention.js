@@ -31,6 +31,15 @@ const ADVICE = [
   [/^the daemon is stopping/, "The sorter's program is shutting down.", "Wait for it to start again."],
 ];
 
+/** For the alarms whose own advice is written for an engineer. */
+const KEEP_APART = `Keep what was accepted meanwhile apart, and ${ENGINEER}.`;
+const ALARM_ADVICE = {
+  missed: KEEP_APART,
+  unseen_passed: KEEP_APART,
+  overload: "Feed less, and close other programs on the line's computer.",
+  model_error: `Go back to an earlier model under Models, or ${ENGINEER}.`,
+};
+
 export function attention(signal) {
   const list = el("div", { class: "stack" });
   onStatus(({ reasons, alarms }) => {
@@ -39,7 +48,7 @@ export function attention(signal) {
     const tone = (reason) => (reason.startsWith("the mode is") ? "info" : "warn");
     const items = [
       ...fresh.map((reason) => item(tone(reason), explained(reason))),
-      ...alarms.map((alarm) => item("alarm", alarm)),
+      ...alarms.map(({ code, words, advice }) => item("alarm", { words, advice: ALARM_ADVICE[code] ?? advice })),
     ];
     update(list, items.length ? items : empty(icon("sort"), "Nothing needs attention."));
   }, signal);

@@ -15,30 +15,32 @@ const kernels = (status) => status.inspector.accepted + rejected(status);
 export function figures(recent, signal) {
   const labels = ["Throughput", "Rejected", "Decision time", "Unseen belt"];
   const [throughput, rejects, latency, unseen] = labels.map((label) => tile(label));
-  const lot = openLot(signal);
+  const lot = lotTile(signal);
   recent((status, over) => {
     const { seconds, gain } = over(OVER_S);
     const lost = gain(({ inspector }) => inspector.lines_lost);
     const lines = `${number(gain(exposures) / seconds)} lines/s`;
     throughput.set(number(gain(kernels) / seconds), { unit: "kernels/s", note: lines });
     rejects.set(percent(gain(rejected) / gain(kernels)), { note: `in the last ${OVER_S} s` });
-    latency.set(slowest(status, gain), { unit: "ms", note: "for 99 kernels in 100" });
+    const [time, unit] = slowest(status, gain);
+    latency.set(time, { unit, note: "for 99 in 100" });
     unseen.set(percent(lost / gain(exposures)), { note: `in the last ${OVER_S} s`, tone: lost ? "warn" : null });
     lot.follow(status.recorder.lot);
   });
   return el("div", { class: "tiles" }, throughput, rejects, latency, unseen, lot);
 }
 
-/** The 99th percentile, as near as the histogram tells it. */
+/** The 99th percentile, as near as the histogram tells it, and its unit. */
 function slowest(status, gain) {
   const { counts, bounds_ms } = status.inspector.latencies;
   const lately = counts.map((_, bucket) => gain(({ inspector }) => inspector.latencies.counts[bucket]));
-  if (!sum(lately)) return null;
+  if (!sum(lately)) return [];
   const bound = bounds_ms.find((_, bucket) => sum(lately.slice(0, bucket + 1)) >= 0.99 * sum(lately));
-  return bound ? `≤ ${bound}` : `> ${number(bounds_ms.at(-1))}`;
+  const [sign, ms] = bound ? ["≤", bound] : [">", bounds_ms.at(-1)];
+  return ms < 1000 ? [sign + ms, "ms"] : [sign + ms / 1000, "s"];
 }
 
-function openLot(signal) {
+function lotTile(signal) {
   const figure = tile("Open lot");
   const node = el("a", { class: "lot", href: "#/lots" }, figure);
   let asked = { name: null, at: 0 };

@@ -16,14 +16,14 @@ const CONTROLS = {
     ["Silent", { drop: 1 }, "The line drops its ready signal, so the plant stops feeding and diverts the belt."],
   ],
   Lamp: [
-    ["Full", { lamp: 1 }, "If the last white was taken in dim light, take a new one."],
+    ["Full", { lamp: 1 }, "After a white taken in dim light, everything is blown off until you take a new one."],
     ["Weak", { lamp: 0.85 }, "An alarm comes, and sorting goes on. A new white clears it."],
     ["Dim", { lamp: 0.6 }, "Too dark to judge, so sorting ends. Restore the lamp, or take a new white."],
   ],
   Feed: [
     ["Usual", MIX],
-    ["Foreign objects", { ...MIX, extra_foreign: 0.15 }, "Plastic, stone and wood are unlike any kernel, and are rejected."],
-    ["Damp kernels", { ...MIX, extra_damp: 0.15 }, "The bundled model has never seen this defect. Name a few under Kernels to teach it."],
+    ["Add foreign", { ...MIX, extra_foreign: 0.15 }, "Plastic, stone and wood are unlike any kernel, and are rejected."],
+    ["Add damp", { ...MIX, extra_damp: 0.15 }, "The bundled model has never seen damp kernels. Label a few under Kernels to teach it."],
   ],
 };
 

@@ -1,4 +1,4 @@
-// The line at a glance. Nothing moves when a fault comes, so a button stays under the finger.
+// The line at a glance. Advice comes below the belt, so that a fault does not push it out of view.
 
 import { send } from "../api.js";
 import { belt, legend } from "../belt.js";
@@ -52,7 +52,7 @@ function modes(signal) {
 function view(recent, signal) {
   const picture = belt({ signal });
   const toggle = () => picture.pause((pause.ariaPressed = pause.ariaPressed !== "true"));
-  const pause = button("Pause picture", toggle, { icon: "hold", "aria-pressed": "false" });
+  const pause = button("Freeze", toggle, { icon: "hold", title: "Holds only the picture", "aria-pressed": "false" });
   const key = el("div", { class: "key" }, legend(), pause);
   return el("section", { class: "card view" }, picture, valves(recent), key);
 }

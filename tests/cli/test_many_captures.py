@@ -188,3 +188,11 @@ def test_a_missing_extra_is_named(trays, monkeypatch):
 def test_a_picture_is_of_one_capture(trays, tmp_path):
     result = beltsort("inspect", trays, "--overlay", tmp_path / "all.png")
     assert "for one capture" in str(result.exception)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [([""], "tcp://HOST:PORT"), (["127.0.0.1"], "tcp://HOST:PORT"), (["", "--jobs", 2], "--jobs")],
+)
+def test_bad_options_for_a_cluster_are_named(trays, options, cause):
+    assert cause in str(beltsort("inspect", trays, "--scheduler", *options).exception)

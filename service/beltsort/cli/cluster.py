@@ -1,5 +1,6 @@
 """A Dask cluster as joblib's back end. It needs the `dask` extra. This module is not a command."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client
+from distributed.comm import get_address_host_port
 from joblib._dask import DaskDistributedBackend
 
 from beltsort.errors import WorkerError
@@ -20,13 +22,13 @@ _SAME_INSTALL = "install the same beltsort, with the same extras, on the schedul
 
 @contextmanager
 def connected(address: str) -> Iterator["Cluster"]:
-    try:
+    # They would log tracebacks when a scheduler goes; the error says what matters.
+    for name in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    with _or_else(f"--scheduler cannot use {address!r}: write it as tcp://HOST:PORT"):
+        get_address_host_port(address, strict=False)
+    with _or_else(f"{address}: no Dask scheduler answers there; start one with `dask scheduler`"):
         client = Client(address, timeout=PATIENCE_S, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise WorkerError(
-            f"{address}: no Dask scheduler answers there ({error}); start one with "
-            "`dask scheduler`, and give its address as tcp://HOST:PORT"
-        ) from error
     with client:
         yield Cluster(client, address)
 
@@ -36,16 +38,16 @@ class Cluster:
 
     def __init__(self, client: Client, address: str) -> None:
         self._client, self._address = client, address
-        with self._asking(f"it has no workers; start some with `dask worker {address}`"):
+        with _or_else(f"{address}: it has no workers; start some with `dask worker {address}`"):
             client.wait_for_workers(1, timeout=PATIENCE_S)
-        with self._asking(f"its workers cannot run beltsort; {_SAME_INSTALL}"):
+        with _or_else(f"{address}: its workers cannot run beltsort; {_SAME_INSTALL}"):
             versions = client.run(version, "beltsort")
         for worker, theirs in versions.items():
             if theirs != (ours := version("beltsort")):
                 raise WorkerError(f"{worker} has beltsort {theirs}, not {ours}; {_SAME_INSTALL}")
 
     def backend(self, paths: Sequence[Path], shared: Sequence[object]) -> "_Backend":
-        with self._asking(f"its workers cannot take the work; {_SAME_INSTALL}"):
+        with _or_else(f"{self._address}: its workers cannot take the work; {_SAME_INSTALL}"):
             unseen = self._client.run(_first_unseen, paths)
             backend = _Backend(client=self._client, scatter=list(shared))
         for worker, path in unseen.items():
@@ -56,16 +58,17 @@ class Cluster:
                 )
         return backend
 
-    @contextmanager
-    def _asking(self, otherwise: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # Whatever is raised over there is raised here.
-            raise WorkerError(f"{self._address}: {otherwise} ({error})") from error
-
 
 def _first_unseen(paths: Sequence[Path]) -> Path | None:
     return next((path for path in paths if not os.access(path, os.R_OK)), None)
+
+
+@contextmanager
+def _or_else(complaint: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Whatever is raised on the cluster is raised here.
+        raise WorkerError(f"{complaint} ({error})") from error
 
 
 class _Backend(DaskDistributedBackend):  # type: ignore[misc]
@@ -73,7 +76,8 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         """Given just one worker, joblib would do the work here instead."""
-        return max(int(super().effective_n_jobs(n_jobs)), 2)
+        with _or_else("the Dask cluster has lost its scheduler or its workers; see its logs"):
+            return max(int(super().effective_n_jobs(n_jobs)), 2)
 
     def submit(self, func: object, callback: Callable[[object], None]) -> Future[Any]:
         """It is not told of a task that the cluster gave up on, and would wait for ever."""

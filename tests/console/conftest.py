@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.api.conftest import bearer, line, quality  # noqa: F401
+from tests.records.conftest import writer  # noqa: F401
 from tests.tools import program
 
 PATIENCE_MS = 30_000

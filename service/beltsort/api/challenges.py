@@ -29,6 +29,13 @@ class Recovery(Body):
 def challenge_routes(changeover: Changeover) -> APIRouter:
     routes = APIRouter(tags=["lots"])
 
+    @routes.get("/challenge")
+    def get_challenge() -> Challenge | None:
+        """The test that is running, with its counts so far."""
+        name = changeover.setup.challenge
+        with changeover.store.reading() as connection:
+            return _named(connection, name) if name else None
+
     @routes.post("/challenge", status_code=201)
     def start_challenge(feeding: Feeding, who: Operator) -> Challenge:
         """Until it is ended, verdicts are the test's and stay out of the open lot's totals."""

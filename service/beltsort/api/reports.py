@@ -32,9 +32,9 @@ def report_routes(store: Store, line_name: str) -> APIRouter:
 
     @routes.get("/lots/{id}/report.html", response_class=HTMLResponse)
     def get_report_page(id: Id) -> HTMLResponse:
-        template = _TEMPLATES.get_template("report.html")
-        page = template.render(report=get_report(id), most_listed=MOST_LISTED)
-        return HTMLResponse(page, headers=_NO_SCRIPTS)
+        made = get_report(id)
+        page = _TEMPLATES.get_template("report.html").render(report=made, most_listed=MOST_LISTED)
+        return HTMLResponse(page, headers=_NO_SCRIPTS | download(made.lot, "report.html", "inline"))
 
     @routes.get("/lots/{id}/report.csv", **content_of(CSV))
     def get_report_sheet(id: Id) -> Response:

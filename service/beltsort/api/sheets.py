@@ -18,10 +18,10 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def download(lot: Lot, ending: str) -> dict[str, str]:
+def download(lot: Lot, ending: str, how: str = "attachment") -> dict[str, str]:
     """The header that names the file."""
     name = "-".join(["lot", str(lot.id), *re.findall("[A-Za-z0-9]+", lot.name), ending])
-    return {"Content-Disposition": f'attachment; filename="{name}"'}
+    return {"Content-Disposition": f'{how}; filename="{name}"'}
 
 
 def _inert(cell: object) -> object:

@@ -1,10 +1,10 @@
 // The REST API, with the token of whoever is signed in. Paths begin with `/v1`.
 
 import { el } from "./elements.js";
-import { heard, request } from "./request.js";
+import { Problem, heard, request } from "./request.js";
 import { permit, resume, token } from "./session.js";
 
-export { Problem } from "./request.js";
+export { Problem };
 
 /** `query` is an object, whose null and empty values are left out. */
 export async function get(path, { signal, query } = {}) {
@@ -57,10 +57,9 @@ async function call(path, options) {
   try {
     return await request(path, { ...options, token: token() });
   } catch (error) {
-    if (error.status !== 401) throw error;
+    if (![401, 403].includes(error.status)) throw error;
     await resume();
-    error.message = error.detail = "Your token is no longer valid. Sign in again.";
-    throw error;
+    throw token() ? error : new Problem("your token is no longer valid. Sign in again", error.status);
   }
 }
 

@@ -39,10 +39,13 @@ export function showBanner(header) {
   });
 }
 
-function stateOf({ ready, mode, reasons }) {
+/** A mode that a person chose is no fault. A stop that the PLC forces is. */
+function stateOf({ ready, mode, reasons, ejector }) {
   if (ready) return { shape: "sort", word: "Sorting", why: "Ready for product." };
-  if (mode === "observe") return { shape: mode, word: "Observing", why: "Not ready: nothing is blown off." };
-  if (mode === "stop") return { shape: mode, word: "Stopped", why: "Not ready: nothing is blown off." };
+  if (mode !== "sort" && mode === (ejector.chosen_mode ?? mode)) {
+    const word = mode === "stop" ? "Stopped" : "Observing";
+    return { shape: mode, word, why: "Not ready for product: nothing is blown off." };
+  }
   return { tone: "warn", shape: "warn", word: "Not ready", why: reasons.map(sentence).join(" ") };
 }
 

@@ -19,10 +19,36 @@ export function fill(node, ...children) {
   return node;
 }
 
-/** As `fill`, but leaves the node alone if it would look the same, which keeps focus and taps. */
+/**
+ * As `fill`, with children made afresh. The old elements stay if only their text differs, and with
+ * them the focus and a tap that has begun.
+ */
 export function update(node, ...children) {
   const draft = fill(node.cloneNode(), children);
-  if (!draft.isEqualNode(node)) node.replaceChildren(...draft.childNodes);
+  if (draft.isEqualNode(node)) return;
+  // A control's listeners cannot be compared, and may belong to other data.
+  if (draft.querySelector("button, input, select, canvas") || !retext(node, draft)) {
+    node.replaceChildren(...draft.childNodes);
+  }
+}
+
+/** Gives `node` the text of `draft`, and says whether that made them equal. */
+function retext(node, draft) {
+  const [own, given] = [node, draft].map((root) => document.createTreeWalker(root, NodeFilter.SHOW_TEXT));
+  while (own.nextNode() && given.nextNode()) {
+    if (own.currentNode.data !== given.currentNode.data) own.currentNode.data = given.currentNode.data;
+  }
+  return draft.isEqualNode(node);
+}
+
+/** A part with buttons in it: its `show(...data)` draws it again only for other data. */
+export function region(draw) {
+  const node = el("div");
+  let shown = null;
+  node.show = (...data) => {
+    if (shown !== (shown = JSON.stringify(data))) fill(node, draw(...data));
+  };
+  return node;
 }
 
 const isGiven = (value) => value != null && value !== false;

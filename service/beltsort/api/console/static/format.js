@@ -15,6 +15,15 @@ export const REASONS = {
   error: "fault in judging",
 };
 
+/** What a product may set besides its model. `usual` is what holds if it does not. */
+export const SETTINGS = {
+  threshold: { name: "Threshold", unit: "", usual: "the model's own", min: 0, max: 1, hint: "Lower rejects more." },
+  belt_speed_mm_s: { name: "Belt speed", unit: "mm/s", usual: "the line's usual", min: 0.1, max: 100_000, hint: "It does not drive the belt." },
+  exposure_ms: { name: "Exposure", unit: "ms", usual: "the line's usual", min: 0.001, max: 10_000, hint: "A change needs new references." },
+  margin_ms: { name: "Air margin", unit: "ms", usual: "the line's usual", min: 0, max: 10_000, hint: "Before and after a reject." },
+  min_pulse_ms: { name: "Shortest pulse", unit: "ms", usual: "the line's usual", min: 0.001, max: 10_000 },
+};
+
 export function number(value, digits = 0) {
   if (!Number.isFinite(value)) return MISSING;
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
@@ -42,6 +51,11 @@ export function duration(seconds) {
 /** "14:03:07". */
 export function clock(time) {
   return time ? new Date(time).toLocaleTimeString("en-GB") : MISSING;
+}
+
+/** "1 Mar". */
+export function day(time) {
+  return new Date(time).toLocaleDateString("en-GB", { day: "numeric", month: "short" });
 }
 
 /** "1 Mar 2026, 14:03". */

@@ -2,6 +2,7 @@
 
 import { showBanner } from "./banner.js";
 import { button, complain, el, empty, explain, fill, heading, icon, isCancelled, notice } from "./dom.js";
+import { Problem } from "./request.js";
 import { mayRead, onHolder, resume, signIn, signInWith } from "./session.js";
 import { keepPolling, onContact } from "./status.js";
 
@@ -13,8 +14,8 @@ const ROUTES = [
   { path: "/lots", page: "lots", title: "Lots" },
   { path: "/lots/(?<id>\\d+)", page: "lot" },
   { path: "/products", page: "products", title: "Products" },
-  { path: "/models", page: "models", title: "Models" },
-  { path: "/teach", page: "teach", sheets: ["teach"], title: "Teach" },
+  { path: "/models", page: "models", sheets: ["models", "kernels", "teach"], title: "Models" },
+  { path: "/teach", page: "teach", sheets: ["kernels", "teach"], title: "Teach" },
   { path: "/setup", page: "setup", sheets: ["belt", "setup"], title: "Set-up" },
 ];
 
@@ -48,9 +49,17 @@ async function showPage(view, path, query, signal) {
   if (!route) return fill(view, empty("There is no such page. ", el("a", { href: "#/" }, "See the line")));
   view.dataset.page = route.page;
   const sheets = (route.sheets ?? []).map((name) => loadSheet(name, signal));
-  const [page] = await Promise.all([import(`./pages/${route.page}.js`), ...sheets]);
+  const [page] = await Promise.all([loadPage(route.page), ...sheets]);
   signal.throwIfAborted();
   await page.show(view, { params: { ...match(route).groups }, query, signal });
+}
+
+async function loadPage(name) {
+  try {
+    return await import(`./pages/${name}.js`);
+  } catch (error) {
+    throw error instanceof TypeError ? new Problem("the line does not answer") : error;
+  }
 }
 
 function loadSheet(name, signal) {

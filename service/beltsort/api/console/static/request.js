@@ -30,6 +30,9 @@ export async function request(path, { token, method = "GET", body, signal } = {}
   throw new Problem(problem.detail ?? `the line answered with error ${reply.status}`, reply.status);
 }
 
+/** A signal for a question that is asked again anyway: a dead link can stay silent for minutes. */
+export const soon = () => AbortSignal.timeout(5000);
+
 /** Waits for a reply, or for a part of one. */
 export async function heard(promise) {
   try {

@@ -1,7 +1,7 @@
 // Who is signed in. The token stays in this browser until they sign out.
 
 import { ask } from "./dialogs.js";
-import { Problem, heard, request } from "./request.js";
+import { Problem, heard, request, soon } from "./request.js";
 import { field } from "./widgets.js";
 
 const KEY = "beltsort-token";
@@ -22,7 +22,9 @@ export function onHolder(callback, signal) {
 
 /** Takes up the stored token, if the line still knows it. */
 export async function resume() {
-  adopt(await lookUp(localStorage.getItem(KEY)));
+  const stored = localStorage.getItem(KEY);
+  const found = await lookUp(stored);
+  if (stored === localStorage.getItem(KEY)) adopt(found); // or someone signed in or out meanwhile
 }
 
 export async function signInWith(token) {
@@ -64,7 +66,8 @@ export async function permit(role = "operator") {
 }
 
 async function lookUp(token) {
-  const access = await heard((await request("/console/access", { token })).json());
+  const reply = await request("/console/access", { token, signal: soon() });
+  const access = await heard(reply.json());
   return { ...access, token: access.holder && token };
 }
 

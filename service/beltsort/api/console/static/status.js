@@ -1,12 +1,14 @@
 // One poll of `/v1/status`, shared by the frame and the page.
 
 import { get } from "./api.js";
+import { complain } from "./dialogs.js";
+import { soon } from "./request.js";
 import { mayRead, resume } from "./session.js";
 
 const EVERY_MS = 500;
 /** A frozen daemon keeps its connections open, so only its silence shows. */
 const LOST_AFTER_MS = 1500;
-const GIVE_UP_MS = 5000;
+const FRESH_MS = 2000;
 
 const news = new EventTarget();
 let status = null;
@@ -23,10 +25,23 @@ export function onContact(callback, signal) {
   news.addEventListener("contact", () => callback(contact), { signal });
 }
 
+/** Runs `refresh` now, and then every few seconds for as long as the line answers and is looked at. */
+export async function keepFresh(refresh, signal) {
+  await refresh();
+  const again = async () => {
+    if (signal.aborted) return;
+    // The banner says that the line is lost.
+    if (!document.hidden && !contact.lost) await refresh().catch((error) => error.status === 0 || complain(error));
+    setTimeout(again, FRESH_MS);
+  };
+  setTimeout(again, FRESH_MS);
+}
+
 export async function keepPolling() {
   for (;;) {
     const silence = setTimeout(() => setLost(true), LOST_AFTER_MS);
-    const answered = await poll().then(() => true, () => false);
+    // A token that was revoked is refused, and that is an answer.
+    const answered = await poll().then(() => true, (error) => error.status > 0 && !mayRead());
     clearTimeout(silence);
     if (answered) contact.heardAt = new Date();
     setLost(!answered);
@@ -38,7 +53,7 @@ async function poll() {
   // After a loss it may be another daemon, which knows other tokens.
   if (!contact.heardAt || contact.lost || !mayRead()) await resume();
   if (!mayRead()) return void (status = null);
-  status = await get("/v1/status", { signal: AbortSignal.timeout(GIVE_UP_MS) });
+  status = await get("/v1/status", { signal: soon() });
   news.dispatchEvent(new Event("status"));
 }
 

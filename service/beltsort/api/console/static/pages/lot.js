@@ -1,0 +1,118 @@
+// One lot: what was inspected, what may have got past, and who changed what.
+
+import { download, get, queryOf } from "../api.js";
+import { button, card, el, facts, fill, heading, notice, region, table, update } from "../dom.js";
+import { MISSING, REASONS, capital, count, number, percent, sentence, when } from "../format.js";
+import { closeLot, holdLot, releaseLot, stateBadge, totals } from "../lot-actions.js";
+import { keepFresh } from "../status.js";
+import { eventsOf } from "./lot-events.js";
+
+const FILES = [
+  ["Report to print", "report.html"],
+  ["Report as CSV", "report.csv"],
+  ["Every verdict as CSV", "verdicts.csv"],
+];
+
+const CHALLENGES = [
+  { title: "Time", cell: (test) => when(test.opened) },
+  { title: "Pieces", cell: (test) => test.pieces },
+  { title: "By", cell: (test) => test.opened_by },
+  ...["fed", "detected", "accepted", "recovered"].map((key) => ({
+    title: capital(key),
+    numeric: true,
+    cell: (test) => number(test[key]),
+  })),
+];
+
+export async function show(main, { params, signal }) {
+  const path = `/v1/lots/${params.id}`;
+  const head = region((lot) => headingOf(lot, refresh));
+  const [top, body] = [el("div", { class: "stack" }), el("div", { class: "stack" })];
+  const events = eventsOf((await get(path, { signal })).name, signal);
+
+  async function refresh() {
+    const [report] = await Promise.all([get(`${path}/report`, { signal }), events.refresh()]);
+    const { id, name, state, hold, closed, opened_by } = report.lot;
+    head.show({ id, name, state, hold, closed, opened_by });
+    update(top, notices(report), el("div", { class: "tiles" }, totals(report.lot)));
+    update(body, details(report));
+  }
+
+  await keepFresh(refresh, signal);
+  const files = FILES.map(([words, file]) => button(words, () => download(`${path}/${file}`), { icon: "download" }));
+  fill(main, head, top, el("div", { class: "actions" }, files), body, card("What happened", events));
+}
+
+function headingOf(lot, refresh) {
+  const act = (words, action, options) => button(words, () => action(lot).then(refresh), options);
+  const actions = [
+    lot.opened_by && !lot.closed && act("Close lot", closeLot, { needs: "operator" }),
+    lot.hold
+      ? act("Release", releaseLot, { needs: "quality", kind: "primary" })
+      : act("Hold", holdLot, { needs: "quality", icon: "hold" }),
+  ];
+  return heading([lot.name, " ", stateBadge(lot)], { back: ["Lots", "#/lots"], actions });
+}
+
+function notices({ lot, simulated }) {
+  const why = lot.hold && el("p", {}, sentence(lot.hold));
+  return [
+    why && notice("warn", el("strong", {}, "On hold: keep it apart until quality releases it."), why),
+    simulated && notice("simulated", "A model that knows only simulated kernels judged this lot."),
+  ];
+}
+
+function details(report) {
+  const cards = [card("The lot", about(report)), card("Why kernels were rejected", causes(report)), card("What became of them", fates(report))];
+  return [
+    el("div", { class: "columns" }, cards),
+    report.challenges.length > 0 && card("Challenge tests", table(CHALLENGES, report.challenges)),
+  ];
+}
+
+function about({ lot, models }) {
+  const used = Object.keys(models).filter((model) => model !== "(none)");
+  const link = (model) => {
+    const [id, threshold] = model.split("@");
+    return el("div", {}, el("a", { href: `#/models${queryOf({ id })}` }, id), threshold && ` at ${threshold}`);
+  };
+  return facts([
+    ["Product", lot.product ?? MISSING],
+    ["Opened", `${when(lot.opened)}, ${lot.opened_by ? `by ${lot.opened_by}` : "automatically"}`],
+    ["Closed", lot.closed ? when(lot.closed) : "Not yet"],
+    ["Judged by", used.length > 0 && used.map(link)],
+    ["Deleted", lot.dropped > 0 && `${count(lot.dropped, "accepted verdict")}, which still count`],
+  ]);
+}
+
+function causes({ lot, rejected_by_reason, rejected_by_class }) {
+  if (!lot.rejected) return el("p", { class: "muted" }, "None was.");
+  const share = ([, kernels]) => percent(kernels / lot.rejected, 0);
+  const counts = (title, name, byName) =>
+    table(
+      [
+        { title, cell: ([key]) => name(key) },
+        { title: "Kernels", numeric: true, cell: ([, kernels]) => number(kernels) },
+        { title: "Share", numeric: true, cell: share },
+      ],
+      Object.entries(byName),
+    );
+  const gallery = `#/kernels${queryOf({ lot: lot.name, decision: "reject" })}`;
+  return [
+    counts("Reason", (reason) => capital(REASONS[reason]), rejected_by_reason),
+    counts("Looked most like", (label) => (label === "(none)" ? "Not judged" : label), rejected_by_class),
+    el("a", { href: gallery, class: "button" }, "See their pictures"),
+  ];
+}
+
+function fates({ ejections, unseen_blown_off, unseen_not_blown_off }) {
+  const stretches = (unseen) => (unseen.stretches ? count(unseen.stretches, "stretch", "stretches") : "None");
+  return facts([
+    ["Blown off", number(ejections.fired)],
+    ["Missed", number(ejections.missed)],
+    ["Given no air", `${number(ejections.none)}${ejections.none ? " (not sorting, or no valves)" : ""}`],
+    ["On their way", number(ejections.scheduled)],
+    ["Unseen belt, blown off", stretches(unseen_blown_off)],
+    ["Unseen belt that passed", stretches(unseen_not_blown_off)],
+  ]);
+}

@@ -1,0 +1,134 @@
+// The line's models. The one that the address names, or else the active one, is shown in full.
+
+import { download, get, queryOf, send } from "../api.js";
+import { ask, badge, button, card, el, facts, field, fill, heading, notice, table, toast } from "../dom.js";
+import { count, number, when } from "../format.js";
+import { showChanges } from "../kernel-changes.js";
+import { modelReport } from "../model-report.js";
+import { overruledNotice } from "../overruled.js";
+import { pagerOver } from "../pager.js";
+import { thresholdCard } from "./threshold.js";
+
+const pathOf = (id) => `/v1/models/${encodeURIComponent(id)}`;
+const pageOf = (id) => `#/models${queryOf({ id })}`;
+const link = (id) => el("a", { href: pageOf(id) }, id);
+const rejectedBy = (card) => card.classes.filter((name) => !card.accept.includes(name));
+
+const COLUMNS = [
+  { title: "Model", cell: (model) => link(model.id) },
+  { title: "State", cell: (model) => model.active && badge("Active", "accept") },
+  { title: "Rejects", cell: (model) => rejectedBy(model.card).join(", ") },
+  { title: "Added", cell: (model) => el("span", { class: "nowrap" }, when(model.added)) },
+];
+
+export async function show(main, visit) {
+  const { query, signal } = visit;
+  const asked = [get("/v1/models", { signal }), get("/v1/setup", { signal }), overruledNotice(signal)];
+  const [{ items, damaged }, setup, overruled] = await Promise.all(asked);
+  const refresh = () => show(main, visit);
+  const act = (words, action, options) =>
+    button(words, async () => (await action()) && refresh(), { needs: "quality", ...options });
+
+  const id = query.get("id") ?? setup.recipe.model;
+  const chosen = items.find((model) => model.id === id);
+  const changes = el("div", { class: "stack" });
+  const actions = [
+    setup.before && act("Roll back", () => rollBack(setup.before), { icon: "undo" }),
+    act("Upload a model", upload, { icon: "upload" }),
+  ];
+  const none = ["No models yet. Upload one, or ", el("a", { href: "#/setup" }, "train one in Set-up"), "."];
+  fill(
+    main,
+    heading("Models", { actions }),
+    overruled,
+    damaged.map((folder) => notice("warn", `The stored model ${folder} is damaged. Upload it again to mend it.`)),
+    id && !chosen && notice("info", `This line does not have the model ${id}.`),
+    chosen && el(
+      "div",
+      { class: "columns" },
+      identity(chosen, act, () => recheck(changes, chosen, signal)),
+      chosen.active && thresholdCard(chosen, setup.recipe.threshold, refresh, signal),
+    ),
+    changes,
+    chosen && card("How it scored", modelReport(chosen.card)),
+    card("All models", pagerOver(items.toReversed(), (some) => table(COLUMNS, some, el("p", {}, none)))),
+  );
+}
+
+function identity(model, act, check) {
+  const marks = [
+    model.active ? badge("Active", "accept") : badge("Not active"),
+    model.card.simulated && badge("Knows only simulated kernels", "simulated"),
+  ];
+  const report = () => download(`${pathOf(model.id)}/report.html`, `${model.id}.html`);
+  const actions = [
+    !model.active && act("Activate", () => activate(model), { kind: "primary" }),
+    button("Recheck stored kernels", check, { needs: "operator" }),
+    model.has_report && button("Full report", report, { icon: "download" }),
+  ];
+  return card(
+    null,
+    el("div", { class: "row" }, el("h2", { class: "wraps" }, model.id), marks),
+    factsOf(model),
+    el("div", { class: "actions" }, actions),
+  );
+}
+
+/** `provenance` is free-form, and an uploaded card may hold anything there. */
+function factsOf({ card, added }) {
+  const { examples, parent } = card.provenance;
+  const learned = Object.entries(examples ?? {}).map(([name, kernels]) => `${number(kernels)} ${name}`);
+  const [first, last] = [card.wavelengths_nm[0], card.wavelengths_nm.at(-1)];
+  const strangers = card.thresholds.novelty !== null && "and whatever is unlike all that it knows";
+  return facts([
+    ["Accepts", card.accept.join(", ")],
+    ["Rejects", [...rejectedBy(card), strangers].filter(Boolean).join(", ")],
+    ["Learned from", learned.length > 0 && learned.join(", ")],
+    ["Taught from", typeof parent === "string" && link(parent)],
+    ["Needs", `${count(card.wavelengths_nm.length, "band")}, ${number(first)} to ${number(last)} nm`],
+    ["Added", when(added)],
+  ]);
+}
+
+function recheck(node, model, signal) {
+  // The active model is rechecked as it runs, at the threshold in force.
+  const inView = () => node.scrollIntoView({ block: "nearest" });
+  return showChanges(node, model.active ? null : model.id, signal, inView).catch((error) => {
+    fill(node);
+    throw error;
+  });
+}
+
+function activate({ id }) {
+  return ask({
+    title: "Activate this model?",
+    text: `The line swaps to ${id} at once, at its own threshold, and sorts on.`,
+    action: "Activate",
+    submit: () => send("POST", `${pathOf(id)}/activate`),
+  });
+}
+
+function rollBack({ model, threshold }) {
+  return ask({
+    title: "Roll back?",
+    text: `The line swaps at once to the model that ran before: ${model}, at ${threshold ?? "its own threshold"}.`,
+    action: "Roll back",
+    submit: () => send("POST", "/v1/models/rollback"),
+  });
+}
+
+async function upload() {
+  const files = { name: "file", type: "file", multiple: true, required: true, accept: ".zip,.json,.onnx,.npz" };
+  const model = await ask({
+    title: "Upload a model",
+    text: "The line tries it and keeps it. It is not activated.",
+    fields: field("Files", files, "A zip of the model's folder, or the files in that folder."),
+    action: "Upload",
+    submit: (_, form) => send("POST", "/v1/models", new FormData(form)),
+  });
+  if (model) {
+    toast("The model is checked and kept.");
+    location.hash = pageOf(model.id);
+  }
+  return model;
+}

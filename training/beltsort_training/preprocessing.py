@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import onnx
-from scipy.signal import savgol_filter
+from numpy.polynomial.polynomial import polyder, polyval, polyvander
 
 from beltsort.pipeline.spots import FLAT
 from beltsort_training.data.dataset import Doubles, Example
@@ -22,8 +22,18 @@ def oddest_spots(examples: Sequence[Example]) -> Doubles:
 
 
 def savitzky_golay(bands: int, window: int, order: int, derivative: int = 0) -> Doubles:
-    """(bands, bands): the matrix by which to multiply spectra to filter them."""
-    return np.asarray(savgol_filter(np.eye(bands), window, min(order, window - 1), derivative))
+    """(bands, bands): the matrix by which to multiply spectra to filter them.
+
+    It is SciPy's `savgol_filter`, whose import alone would take a tenth of a teach-in's time.
+    """
+    half, matrix = window // 2, np.zeros((bands, bands))
+    steps = np.arange(window) - half
+    fits = np.linalg.pinv(polyvander(steps.astype(float), min(order, window - 1)))
+    weights = polyval(steps, polyder(fits, derivative))
+    for band in range(bands):
+        first = min(max(band - half, 0), bands - window)
+        matrix[first : first + window, band] = weights[:, band - first]
+    return matrix
 
 
 def standardise(spectra: Doubles) -> Doubles:

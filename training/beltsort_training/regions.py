@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import onnx
-from scipy import stats
+from scipy.special import stdtrit
 
 from beltsort.arrays import Ints
 from beltsort_training.axes import principal_axes
@@ -108,7 +108,7 @@ def _limit(distances: Doubles) -> float:
     """What the next kernel's distance will rarely pass. Student's t widens it for few examples."""
     count = len(distances)
     roots = np.cbrt(distances)  # Distances are skewed; their cube roots are nearly normal.
-    reach = stats.t.isf(_FALSE_ALARMS, max(count - 1, _FEWEST_DEGREES)) * np.sqrt(1 + 1 / count)
+    reach = -stdtrit(max(count - 1, _FEWEST_DEGREES), _FALSE_ALARMS) * np.sqrt(1 + 1 / count)
     limit = (roots.mean() + reach * roots.std(ddof=min(count - 1, 1))) ** 3
     if count <= _FEWEST_DEGREES:
         limit = min(limit, _WIDEST_FOR_FEW * np.median(distances))

@@ -71,6 +71,7 @@ class Export:
         return cls(state_dir, Listing(line=line, kernels=rows, withdrawn=withdrawn))
 
     def link_into(self, folder: Path) -> None:
+        folder.mkdir()
         (folder / LISTING).write_text(self.listing.model_dump_json(), "utf-8")
         for name in self._names():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 from pydantic import BaseModel
-from scipy import stats
+from scipy.special import betaincinv
 
 from beltsort.arrays import Floats, Ints, Mask
 from beltsort_training.data.dataset import Doubles
@@ -139,6 +139,6 @@ def _drawn(
 def _binomial(share: float, count: float) -> Estimate:
     """Clopper and Pearson's interval."""
     hits, misses = share * count, (1 - share) * count
-    low = stats.beta.ppf(_TAIL, hits, misses + 1) if hits > 0 else 0
-    high = stats.beta.isf(_TAIL, hits + 1, misses) if misses > 0 else 1
+    low = betaincinv(hits, misses + 1, _TAIL) if hits > 0 else 0
+    high = betaincinv(hits + 1, misses, 1 - _TAIL) if misses > 0 else 1
     return Estimate.between(share, low, high)

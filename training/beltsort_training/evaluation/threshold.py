@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-from scipy import stats
-from scipy.special import expit
+from scipy.special import bdtr, expit
 
 from beltsort.arrays import Floats, Ints, Mask
 from beltsort_training.splits import effective_count
@@ -38,7 +37,9 @@ def examples_needed(max_miss_rate: float) -> int:
 
 
 def independent_examples(bad_scores: Floats, groups: Ints) -> int:
-    return int(effective_count(stats.rankdata(bad_scores), groups))
+    from scipy.stats import rankdata  # Slow to import, and only a promised bound needs it.
+
+    return int(effective_count(rankdata(bad_scores), groups))
 
 
 def bounding_threshold(bad_scores: Floats, groups: Ints, max_miss_rate: float) -> float:
@@ -47,6 +48,6 @@ def bounding_threshold(bad_scores: Floats, groups: Ints, max_miss_rate: float) -
     It is an order statistic, so it assumes nothing of how the scores are distributed.
     """
     count = independent_examples(bad_scores, groups)
-    rank = int(np.sum(stats.binom.cdf(np.arange(count), count, max_miss_rate) <= _DOUBT))
+    rank = int(np.sum(bdtr(np.arange(count), count, max_miss_rate) <= _DOUBT))
     index = max(rank * len(bad_scores) // count - 1, 0)
     return float(np.sort(bad_scores)[index]) * (1 - _ROUNDING)

@@ -16,9 +16,10 @@ from starlette.datastructures import State
 from beltsort.api import limits
 from beltsort.api.line import Line
 from beltsort.api.stream import EVENTS, UNBUFFERED
-from beltsort.arrays import Lines, Mask
+from beltsort.arrays import Mask
 from beltsort.pipeline.strip import Strip
 from beltsort.verdict import Decision, Reason, Verdict
+from beltsort.wire import Counts
 
 _STRIPS_KEPT = 10
 """A second's worth. A client that is further behind skips the rest."""
@@ -116,7 +117,7 @@ def _event(strip: Strip) -> BeltEvent:
     )
 
 
-def _picture(strip: Strip, first_line: int, rows: Lines) -> Picture:
+def _picture(strip: Strip, first_line: int, rows: Counts) -> Picture:
     _, jpeg = cv2.imencode(".jpg", strip.false_colour(rows), _JPEG)
     lines = len(rows) * strip.thinning.line_step
     return Picture(first_line=first_line, lines=lines, jpeg=b64encode(jpeg.data).decode())

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beltsort.arrays import Floats, Ints, Lines, Mask
+from beltsort.arrays import Floats, Ints, Mask
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.shades import shades
 from beltsort.verdict import Verdict
-from beltsort.wire import Camera
+from beltsort.wire import Camera, Counts
 
 
 class Thinning(NamedTuple):
@@ -21,7 +21,7 @@ class Thinning(NamedTuple):
     line_step: int
     sample_step: int
 
-    def rows(self, first_line: int, lines: Lines) -> tuple[int, Lines]:
+    def rows(self, first_line: int, lines: Counts) -> tuple[int, Counts]:
         """The first line that is kept, and a copy of what is kept, (rows, 3, columns)."""
         skipped = -first_line % self.line_step
         return first_line + skipped, lines[
@@ -49,12 +49,12 @@ class Strip:
     calibrated: bool
     dark: Floats
     gain: Floats
-    runs: tuple[tuple[int, Lines], ...]
+    runs: tuple[tuple[int, Counts], ...]
     """As `Thinning.rows` gives them. Between two runs, lines were lost."""
     kernels: tuple[tuple[Verdict, Mask], ...]
     unseen: tuple[range, ...]
 
-    def false_colour(self, rows: Lines) -> np.ndarray:
+    def false_colour(self, rows: Counts) -> np.ndarray:
         """(rows, columns, BGR)"""
         # A bad element would draw a line down the belt, so the good one before it stands in.
         own = np.where(self.gain > 0, np.arange(rows.shape[2]), 0)

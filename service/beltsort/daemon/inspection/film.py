@@ -8,7 +8,7 @@ import numpy as np
 
 from beltsort.acquisition.source import Exposed
 from beltsort.acquisition.streams import Stream
-from beltsort.arrays import Lines, Mask
+from beltsort.arrays import Mask
 from beltsort.config import LineSettings
 from beltsort.ejection.report import Span
 from beltsort.pipeline.calibration import Calibration
@@ -16,7 +16,7 @@ from beltsort.pipeline.overlay import colour_wavelengths
 from beltsort.pipeline.probe import nearest_bands
 from beltsort.pipeline.strip import Strip, Thinning
 from beltsort.verdict import Verdict
-from beltsort.wire import Camera
+from beltsort.wire import Camera, Counts
 
 MAX_COLUMNS = 400
 MAX_ROWS_PER_S = 1000
@@ -29,7 +29,7 @@ class Film:
 
     def __init__(self, stream: Stream) -> None:
         self._stream, self._thinning = stream, _thinning(stream.camera)
-        self._blocks: deque[tuple[int, Lines]] = deque(maxlen=_MOST)
+        self._blocks: deque[tuple[int, Counts]] = deque(maxlen=_MOST)
         self._kernels: deque[tuple[Verdict, Mask]] = deque(maxlen=_MOST)
         self._unseen: deque[range] = deque(maxlen=_MOST)
 
@@ -67,8 +67,8 @@ class Film:
             added.clear()
         return strip
 
-    def _runs(self) -> tuple[tuple[int, Lines], ...]:
-        runs: list[tuple[int, list[Lines]]] = []
+    def _runs(self) -> tuple[tuple[int, Counts], ...]:
+        runs: list[tuple[int, list[Counts]]] = []
         next_line = None
         for first_line, rows in self._blocks:
             if first_line != next_line:

@@ -71,7 +71,7 @@ class Inspection:
         if not (watch := self.watch):
             return None
         film, watch.film = watch.film, (watch.film or Film(watch.stream)) if wanted else None
-        return film and film.cut(self.loaded.config.line, watch.references.calibration)
+        return film.cut(self.loaded.config.line, watch.references.calibration) if film else None
 
     def alarms(self) -> tuple[Alarm, ...]:
         return self.watch.alarms() if self.watch else ()

@@ -4,20 +4,21 @@ A kernel is a few dozen values in each band of each line. The processor cannot f
 strides, and left to itself spends half of the sampling time waiting for memory.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+
+from beltsort.arrays import Lines
 
 _ADDRESS, _INT = ir.IntType(8).as_pointer(), ir.IntType(32)
 _READ, _KEEP, _DATA = _INT(0), _INT(3), _INT(1)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """`prefetch(array, index)` asks for `array.flat[index]`. Past the end, it does nothing."""
-
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data
         address = builder.bitcast(builder.gep(data, [values[1]]), _ADDRESS)
@@ -26,3 +27,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(instruction, [address, _READ, _KEEP, _DATA])
 
     return types.void(array, index), generate
+
+
+prefetch = cast(Callable[[Lines, np.int64], None], intrinsic(_prefetch))
+"""In compiled code, asks for `array.flat[index]`. Past the end, it does nothing."""

@@ -74,7 +74,9 @@ def render(
 
 
 @njit(inline="always")
-def _paint(row: Floats, places: Ints, spectra: Floats, weights: Floats, i: int, band: int) -> None:
+def _paint(
+    row: Floats, places: Ints, spectra: Floats, weights: Floats, i: np.intp, band: int
+) -> None:
     left, column = np.uint64(places[i, 2]), np.uint64(places[i, 4])
     body, depth, mottle = spectra[i, band, 0], spectra[i, band, 1], spectra[i, band, 2]
     speckle, patch, gloss = spectra[i, band, 3], spectra[i, band, 4], spectra[i, band, 5]
@@ -104,7 +106,12 @@ def _spread(row: Floats, optics: Floats, seen: Floats) -> None:
 
 @njit(inline="always")
 def _expose(
-    counts: NDArray[np.uint16], line: int, band: int, row: Floats, response: Response, start: int
+    counts: NDArray[np.uint16],
+    line: int,
+    band: int,
+    row: Floats,
+    response: Response,
+    start: np.uint64,
 ) -> None:
     gain, dark, noise = response.gain, response.dark, response.noise
     read, shot = np.float32(response.read_variance), np.float32(response.shot_variance)

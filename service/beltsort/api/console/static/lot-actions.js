@@ -75,6 +75,6 @@ export function totals({ kernels, accepted, rejected, missed }) {
     tile("Inspected", number(kernels), { note: "kernels" }),
     tile("Accepted", number(accepted), { note: kernels > 0 && percent(accepted / kernels) }),
     tile("Rejected", number(rejected), { note: kernels > 0 && percent(rejected / kernels) }),
-    tile("Missed", number(missed), { note: "rejects not blown off", tone: missed ? "alarm" : null }),
+    tile("Missed", number(missed), { note: "not blown off", tone: missed ? "alarm" : null }),
   ];
 }

@@ -1,6 +1,9 @@
 // Following a route that has no event stream.
 
 import { get } from "./api.js";
+import { complain } from "./dialogs.js";
+
+const FRESH_MS = 2000;
 
 /**
  * Calls back with each answer until `signal` aborts. Returns a function that asks again at once.
@@ -23,6 +26,21 @@ export function follow(path, everyMs, callback, signal) {
     while (!signal.aborted) await ask().then(() => pause(everyMs));
   })();
   return ask;
+}
+
+/** Runs `refresh` now, and then every two seconds while the page is looked at. */
+export async function keepFresh(refresh, signal) {
+  await refresh();
+  (async () => {
+    for (await pause(FRESH_MS); !signal.aborted; await pause(FRESH_MS)) {
+      if (!document.hidden) await refresh().catch(unlessLost);
+    }
+  })();
+}
+
+/** The banner says that the line is lost. Any other failure leaves old figures, and must be said. */
+function unlessLost(error) {
+  if (error.status !== 0) complain(error);
 }
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

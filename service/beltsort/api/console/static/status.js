@@ -1,14 +1,13 @@
 // One poll of `/v1/status`, shared by the frame and the page.
 
 import { get } from "./api.js";
-import { complain } from "./dialogs.js";
+import { pause } from "./polling.js";
 import { soon } from "./request.js";
 import { mayRead, resume } from "./session.js";
 
 const EVERY_MS = 500;
 /** A frozen daemon keeps its connections open, so only its silence shows. */
 const LOST_AFTER_MS = 1500;
-const FRESH_MS = 2000;
 
 const news = new EventTarget();
 let status = null;
@@ -25,18 +24,6 @@ export function onContact(callback, signal) {
   news.addEventListener("contact", () => callback(contact), { signal });
 }
 
-/** Runs `refresh` now, and then every few seconds for as long as the line answers and is looked at. */
-export async function keepFresh(refresh, signal) {
-  await refresh();
-  const again = async () => {
-    if (signal.aborted) return;
-    // The banner says that the line is lost.
-    if (!document.hidden && !contact.lost) await refresh().catch((error) => error.status === 0 || complain(error));
-    setTimeout(again, FRESH_MS);
-  };
-  setTimeout(again, FRESH_MS);
-}
-
 export async function keepPolling() {
   for (;;) {
     const silence = setTimeout(() => setLost(true), LOST_AFTER_MS);
@@ -45,7 +32,7 @@ export async function keepPolling() {
     clearTimeout(silence);
     if (answered) contact.heardAt = new Date();
     setLost(!answered);
-    await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
+    await pause(EVERY_MS);
   }
 }
 

@@ -86,7 +86,7 @@ export function select(attributes, choices, chosen) {
 /** A row of buttons of which one is pressed. Its `set(value)` moves the mark. */
 export function choice(label, choices, chosen, onChoose) {
   const button = ([value, words]) =>
-    el("button", { type: "button", value, onclick: () => onChoose(value) }, words);
+    el("button", { type: "button", value: String(value), onclick: () => onChoose(value) }, words);
   const node = el("div", { class: "choice", role: "group", "aria-label": label });
   node.set = (value) => {
     for (const one of node.children) one.ariaPressed = one.value === String(value);

@@ -1,10 +1,10 @@
 // One lot: what was inspected, what may have got past, and who changed what.
 
 import { download, get, queryOf } from "../api.js";
-import { button, card, el, facts, fill, heading, notice, region, table, update } from "../dom.js";
+import { badge, button, card, el, facts, fill, heading, notice, region, table, update } from "../dom.js";
 import { MISSING, REASONS, capital, count, number, percent, sentence, when } from "../format.js";
 import { closeLot, holdLot, releaseLot, stateBadge, totals } from "../lot-actions.js";
-import { keepFresh } from "../status.js";
+import { keepFresh } from "../polling.js";
 import { eventsOf } from "./lot-events.js";
 
 const FILES = [
@@ -34,7 +34,7 @@ export async function show(main, { params, signal }) {
     const [report] = await Promise.all([get(`${path}/report`, { signal }), events.refresh()]);
     const { id, name, state, hold, closed, opened_by } = report.lot;
     head.show({ id, name, state, hold, closed, opened_by });
-    update(top, notices(report), el("div", { class: "tiles" }, totals(report.lot)));
+    update(top, holdNotice(report.lot), el("div", { class: "tiles" }, totals(report.lot)));
     update(body, details(report));
   }
 
@@ -54,23 +54,21 @@ function headingOf(lot, refresh) {
   return heading([lot.name, " ", stateBadge(lot)], { back: ["Lots", "#/lots"], actions });
 }
 
-function notices({ lot, simulated }) {
-  const why = lot.hold && el("p", {}, sentence(lot.hold));
-  return [
-    why && notice("warn", el("strong", {}, "On hold: keep it apart until quality releases it."), why),
-    simulated && notice("simulated", "A model that knows only simulated kernels judged this lot."),
-  ];
+function holdNotice({ hold }) {
+  const advice = el("strong", {}, "On hold: keep it apart until quality releases it.");
+  return hold && notice("warn", advice, el("p", {}, sentence(hold)));
 }
 
 function details(report) {
-  const cards = [card("The lot", about(report)), card("Why kernels were rejected", causes(report)), card("What became of them", fates(report))];
+  const left = [card("The lot", about(report)), card("Rejects and unseen belt", fates(report))];
+  const right = card("Why kernels were rejected", causes(report));
   return [
-    el("div", { class: "columns" }, cards),
+    el("div", { class: "columns" }, el("div", { class: "stack" }, left), right),
     report.challenges.length > 0 && card("Challenge tests", table(CHALLENGES, report.challenges)),
   ];
 }
 
-function about({ lot, models }) {
+function about({ lot, models, simulated }) {
   const used = Object.keys(models).filter((model) => model !== "(none)");
   const link = (model) => {
     const [id, threshold] = model.split("@");
@@ -81,6 +79,7 @@ function about({ lot, models }) {
     ["Opened", `${when(lot.opened)}, ${lot.opened_by ? `by ${lot.opened_by}` : "automatically"}`],
     ["Closed", lot.closed ? when(lot.closed) : "Not yet"],
     ["Judged by", used.length > 0 && used.map(link)],
+    ["Note", simulated && badge("Judged by a simulated model", "simulated")],
     ["Deleted", lot.dropped > 0 && `${count(lot.dropped, "accepted verdict")}, which still count`],
   ]);
 }
@@ -108,11 +107,11 @@ function causes({ lot, rejected_by_reason, rejected_by_class }) {
 function fates({ ejections, unseen_blown_off, unseen_not_blown_off }) {
   const stretches = (unseen) => (unseen.stretches ? count(unseen.stretches, "stretch", "stretches") : "None");
   return facts([
-    ["Blown off", number(ejections.fired)],
-    ["Missed", number(ejections.missed)],
-    ["Given no air", `${number(ejections.none)}${ejections.none ? " (not sorting, or no valves)" : ""}`],
-    ["On their way", number(ejections.scheduled)],
-    ["Unseen belt, blown off", stretches(unseen_blown_off)],
-    ["Unseen belt that passed", stretches(unseen_not_blown_off)],
+    ["Rejects blown off", number(ejections.fired)],
+    ["Rejects missed", number(ejections.missed)],
+    ["Rejects given no air", `${number(ejections.none)}${ejections.none ? " (not sorting, or no valves)" : ""}`],
+    ["Rejects on their way", number(ejections.scheduled)],
+    ["Unseen belt blown off", stretches(unseen_blown_off)],
+    ["Unseen belt passed", stretches(unseen_not_blown_off)],
   ]);
 }

@@ -5,7 +5,7 @@ import { button, card, choice, el, fill, heading, region, table, update } from "
 import { MISSING, number, percent, when } from "../format.js";
 import { closeLot, openLot, stateBadge, totals } from "../lot-actions.js";
 import { pager } from "../pager.js";
-import { keepFresh } from "../status.js";
+import { keepFresh } from "../polling.js";
 import { runningChallenge, startChallenge } from "./challenge.js";
 
 const COLUMNS = [

@@ -16,9 +16,8 @@ const rejectedBy = (card) => card.classes.filter((name) => !card.accept.includes
 
 const COLUMNS = [
   { title: "Model", cell: (model) => link(model.id) },
+  { title: "Added", cell: (model) => when(model.added) },
   { title: "State", cell: (model) => model.active && badge("Active", "accept") },
-  { title: "Rejects", cell: (model) => rejectedBy(model.card).join(", ") },
-  { title: "Added", cell: (model) => el("span", { class: "nowrap" }, when(model.added)) },
 ];
 
 export async function show(main, visit) {
@@ -36,23 +35,30 @@ export async function show(main, visit) {
     setup.before && act("Roll back", () => rollBack(setup.before), { icon: "undo" }),
     act("Upload a model", upload, { icon: "upload" }),
   ];
-  const none = ["No models yet. Upload one, or ", el("a", { href: "#/setup" }, "train one in Set-up"), "."];
+  const own = chosen && identity(chosen, act, () => recheck(changes, chosen, signal));
+  const threshold = chosen?.active && thresholdCard(chosen, setup.recipe.threshold, refresh, signal);
   fill(
     main,
     heading("Models", { actions }),
     overruled,
     damaged.map((folder) => notice("warn", `The stored model ${folder} is damaged. Upload it again to mend it.`)),
     id && !chosen && notice("info", `This line does not have the model ${id}.`),
-    chosen && el(
-      "div",
-      { class: "columns" },
-      identity(chosen, act, () => recheck(changes, chosen, signal)),
-      chosen.active && thresholdCard(chosen, setup.recipe.threshold, refresh, signal),
-    ),
+    chosen && el("div", { class: "columns" }, own, threshold),
     changes,
-    chosen && card("How it scored", modelReport(chosen.card)),
-    card("All models", pagerOver(items.toReversed(), (some) => table(COLUMNS, some, el("p", {}, none)))),
+    el("div", { class: "columns" }, chosen && scores(chosen), all(items)),
   );
+}
+
+function scores(model) {
+  const data = model.card.simulated ? "simulated kernels" : "kernels";
+  const basis = el("p", { class: "muted" }, `On ${data} that it had not learned from, at its own threshold.`);
+  return card("How it scored", basis, modelReport(model.card));
+}
+
+function all(models) {
+  const train = el("a", { href: "#/setup" }, "train one in Set-up");
+  const none = el("p", {}, "No models yet. Upload one, or ", train, ".");
+  return card("All models", pagerOver(models.toReversed(), (some) => table(COLUMNS, some, none)));
 }
 
 function identity(model, act, check) {

@@ -53,7 +53,7 @@ function decision(product, line, act) {
   const judging = (recipe) => `${recipe.model} at ${recipe.threshold ?? "its own threshold"}`;
   return notice(
     "warn",
-    el("strong", {}, `${product.overruled_by} has replaced the model or threshold of ${product.name}.`),
+    el("strong", {}, `${product.name}: ${product.overruled_by} has since replaced its model or threshold on the line.`),
     el("p", {}, `The product names ${judging(product)}. The line now runs ${judging({ model, threshold })}.`),
     el("p", {}, "Operators cannot open a lot with it until quality has decided."),
     el(

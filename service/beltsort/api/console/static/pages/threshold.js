@@ -46,7 +46,7 @@ export function thresholdCard(model, inForce, refresh, signal) {
   showEffect();
   const ends = el("div", { class: "ends muted" }, el("small", {}, "Rejects more"), el("small", {}, "Rejects fewer"));
   return card(
-    `Threshold: ${current}${inForce === null ? ", the model's own" : ""}`,
+    `Threshold in force: ${current}${inForce === null ? ", the model's own" : ""}`,
     el("div", { class: "slider" }, el("div", {}, slider, ends), exact),
     effect,
     el("div", { class: "actions" }, apply, inForce !== null && restore),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 from joblib._dask import DaskDistributedBackend
 
 from beltsort.errors import WorkerError

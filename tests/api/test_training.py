@@ -66,7 +66,7 @@ def test_a_trained_model_is_shelved_with_its_report_but_not_run(desk, tmp_path):
 
 
 def test_a_job_without_the_extra_says_what_to_install(desk, tmp_path, monkeypatch):
-    (tmp_path / "sklearn.py").write_text("raise ModuleNotFoundError('no sklearn')")
+    (tmp_path / "onnx.py").write_text("raise ModuleNotFoundError('no onnx')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     desk.start(tmp_path, "--accept", "good")
     job = desk.ended()

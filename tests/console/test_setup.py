@@ -49,15 +49,28 @@ def record(page, lay, label, kernels):
     expect(page.get_by_role("row", name=label)).to_be_visible(timeout=SLOW_MS)
 
 
+def stage(demo, feed):
+    headers = {"Authorization": f"Bearer {demo.token}"}
+    return demo.http.put("/v1/simulator", json={"feed": feed}, headers=headers).json()
+
+
+def miss_three_pieces(page, demo):
+    stage(demo, "good")
+    page.get_by_role("button", name="Test with three pieces").click()
+    for _ in range(3):
+        page.get_by_role("radio", name="No", checked=False).click()
+        page.get_by_label("It passed under valve").fill("0")
+        page.get_by_role("button", name="Go on").click()
+    expect(page.get_by_text(re.compile("too close together|No even row"))).to_be_visible()
+
+
 def trainers(demo):
     return [one for one in demo.process.children(recursive=True) if "train" in one.cmdline()]
 
 
 def share_rejected(demo, feed):
     """Of the next 60 kernels that the model judges."""
-    headers = {"Authorization": f"Bearer {demo.token}"}
-    staging = demo.http.put("/v1/simulator", json={"feed": feed}, headers=headers).json()
-    judged, after = [], 0
+    staging, judged, after = stage(demo, feed), [], 0
 
     def gather():
         nonlocal after
@@ -114,6 +127,10 @@ def test_clicks_take_an_unboxed_line_to_a_live_model_that_sorts_rightly(demo, co
 
     go_on(page, "Valve test")
     press(page, "Fire each valve in turn")
+    press(page, "Lay three pieces")
+    expect(page.get_by_text("All pieces were blown off")).to_be_visible()
+    miss_three_pieces(page, demo)
+    expect(page.get_by_role("link", name="Skip")).to_be_visible()
     press(page, "Lay three pieces")
     go_on(page, "Observe")
     press(page, "Start observing")

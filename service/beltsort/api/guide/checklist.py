@@ -26,6 +26,15 @@ Signable: TypeAlias = Literal["focus", "report", "observe"]
 Signed: TypeAlias = Literal[Signable, "valves"]
 Step: TypeAlias = Literal[Signed, "dark", "white", "scale", "good", "bad", "train", "live"]
 
+_AIM = {
+    "line": {"belt_speed_mm_s", "field_of_view_mm", "mm_per_count"},
+    "source": {"kind"},
+    "actuator": {
+        *("kind", "valves", "first_coil", "first_valve_mm", "pitch_mm", "reversed"),
+        *("distance_mm", "valve_delay_ms"),
+    },
+}
+"""The settings that decide which valve opens, and when."""
 _NOTHING_TO_SIGN = {
     "focus": "no camera is sending; start it, and try again",
     "report": "the model that was trained on the trays is not active; activate it first",
@@ -142,16 +151,6 @@ class Guide:
         with self._changeover.store.writing() as connection:
             notes.put(connection, f"guide.{step}", signature | {"subject": subject})
             who.does(connection, "checklist", detail=step, new=subject)
-
-
-_AIM = {
-    "line": {"belt_speed_mm_s", "field_of_view_mm", "mm_per_count"},
-    "actuator": {
-        *("kind", "valves", "first_coil", "first_valve_mm", "pitch_mm", "reversed"),
-        *("distance_mm", "valve_delay_ms"),
-    },
-}
-"""The settings that decide which valve opens, and when."""
 
 
 def checklist_routes(guide: Guide) -> APIRouter:

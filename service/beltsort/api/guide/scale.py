@@ -26,6 +26,7 @@ class Disc(Body):
 
 class Measured(BaseModel):
     time: datetime
+    source: str = Field(description="Its `kind`. A measurement holds only for that one.")
     diameter_mm: float
     field_of_view_mm: float
     mm_per_line: float
@@ -64,7 +65,9 @@ def last_scale(changeover: Changeover) -> Scale | None:
     """Against the settings now in force, so that mending them needs no second measurement."""
     with changeover.store.reading() as connection:
         stored = notes.get(connection, _NOTE)
-    return held_against(Measured(**stored), changeover.config) if stored else None
+    config = changeover.config
+    holds = stored and stored["source"] == config.source.kind
+    return held_against(Measured(**stored), config) if holds else None
 
 
 def scale_routes(recordings: Recordings, changeover: Changeover) -> APIRouter:
@@ -80,7 +83,7 @@ def scale_routes(recordings: Recordings, changeover: Changeover) -> APIRouter:
         """Waits for a flat disc to pass. It changes no setting. See `/v1/recording`."""
 
         def keep(capture: Path, haul: Haul) -> None:
-            measured = _measured(disc, haul).model_dump(mode="json")
+            measured = _measured(disc, haul, changeover.config).model_dump(mode="json")
             (capture / PICTURE).replace(picture)
             with changeover.store.writing() as connection:
                 who.does(connection, "scale", old=notes.get(connection, _NOTE), new=measured)
@@ -97,11 +100,12 @@ def scale_routes(recordings: Recordings, changeover: Changeover) -> APIRouter:
     return routes
 
 
-def _measured(disc: Disc, haul: Haul) -> Measured:
+def _measured(disc: Disc, haul: Haul, config: Config) -> Measured:
     assert haul.pixel_mm
     along_mm, across_mm = haul.pixel_mm
     return Measured(
         time=datetime.now(UTC),
+        source=config.source.kind,
         diameter_mm=disc.diameter_mm,
         field_of_view_mm=across_mm * haul.samples,
         mm_per_line=along_mm,

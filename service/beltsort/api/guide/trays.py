@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Response
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
 from beltsort.api.exports import content_of
 from beltsort.api.fields import Body, Name
@@ -19,7 +19,8 @@ from beltsort.api.people import Person, Quality
 from beltsort.api.training import Training, Trainings
 from beltsort.captures.labels import normalise_label
 from beltsort.config import Config
-from beltsort.errors import RefusalError
+from beltsort.disk import sync
+from beltsort.errors import RefusalError, StoreError, explain
 from beltsort.records import notes
 
 TRAINED = "guide.trained"
@@ -60,8 +61,7 @@ class Trays:
     def all(self) -> list[Tray]:
         """Oldest first."""
         with self._lock:
-            texts = [path.read_bytes() for path in self.root.glob(f"*/*/{_NOTE}")]
-        return sorted(map(Tray.model_validate_json, texts), key=lambda tray: tray.time)
+            return sorted(map(_read, self.root.glob(f"*/*/{_NOTE}")), key=lambda tray: tray.time)
 
     def find(self, id: str) -> Tray:
         if tray := next((tray for tray in self.all() if tray.id == id), None):
@@ -88,16 +88,27 @@ class Trays:
         id = f"{time:%Y%m%d-%H%M%S-%f}"[:-3]
         tray = Tray(id=id, time=time, label=new.label, accept=new.accept, **dict(haul))
         (capture / _NOTE).write_text(tray.model_dump_json(indent=2), "utf-8")
+        for path in capture.rglob("*"):
+            sync(path)
         with self._lock:
             self.folder(tray).parent.mkdir(parents=True, exist_ok=True)
             capture.rename(self.folder(tray))
         return tray
 
     def remove(self, tray: Tray) -> None:
+        """At one stroke, so that no part of it is ever trained on."""
         with self._lock:
-            shutil.rmtree(self.folder(tray))
+            gone = self.folder(tray).rename(self.root / f".{tray.id}")
             with suppress(OSError):  # Its class has other trays.
                 self.folder(tray).parent.rmdir()
+        shutil.rmtree(gone)
+
+
+def _read(note: Path) -> Tray:
+    try:
+        return Tray.model_validate_json(note.read_bytes())
+    except ValidationError as error:
+        raise StoreError(f"{note} is damaged ({explain(error)}); delete its folder") from None
 
 
 def tray_routes(trays: Trays, recordings: Recordings, trainings: Trainings) -> APIRouter:

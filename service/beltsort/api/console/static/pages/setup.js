@@ -18,23 +18,26 @@ const NAMES = Object.keys(STEPS);
 const address = (name) => `#/setup?step=${name}`;
 
 export async function show(main, { query, signal }) {
-  const [checklist, status] = await Promise.all(["checklist", "status"].map((path) => get(`/v1/${path}`, { signal })));
+  const [checklist, status] = await Promise.all([get("/v1/checklist", { signal }), get("/v1/status", { signal })]);
   const name = chosenStep(query.get("step"), checklist);
   history.replaceState(null, "", address(name));
   const guide = guideOf(checklist, status, signal);
   const count = el("span");
-  guide.onChecklist(({ done }) => update(count, `${NAMES.filter((one) => done[one]).length} of ${NAMES.length} steps done`));
-  fill(main, heading("Set-up", { note: count }), el("div", { class: "guide" }, stepList(name, guide), stepCard(name, guide)));
+  guide.onChecklist(({ done }) => {
+    update(count, `${NAMES.filter((one) => done[one]).length} of ${NAMES.length} steps done`);
+  });
+  const steps = el("div", { class: "guide" }, stepList(name, guide), stepCard(name, guide));
+  fill(main, heading("Set-up", { note: count }), steps);
 }
 
 function chosenStep(asked, { done }) {
   return NAMES.includes(asked) ? asked : (NAMES.find((name) => !done[name]) ?? NAMES.at(-1));
 }
 
-/** What a step is handed. */
+/** What a step is handed. `staging` is the simulator's when the step was opened, or null. */
 function guideOf(checklist, status, signal) {
   const listeners = [];
-  const guide = { signal, checklist, simulated: Boolean(status.acquisition.staging), steps: STEPS, address };
+  const guide = { signal, checklist, staging: status.acquisition.staging, steps: STEPS, address };
   guide.onChecklist = (listener) => {
     listeners.push(listener);
     listener(guide.checklist);
@@ -73,6 +76,7 @@ function stepCard(name, guide) {
     const link = first && el("a", { href: address(first) }, STEPS[first].title);
     update(missing, first && el("div", { class: "empty" }, el("p", {}, "Another step comes first: ", link)));
     content.hidden = Boolean(first);
+    content.classList.toggle("done", done[name]);
     const onward = { class: done[name] ? "button primary" : "button", href: address(next) };
     update(foot, next && el("a", onward, done[name] ? "Next" : "Skip", icon("next")));
   });

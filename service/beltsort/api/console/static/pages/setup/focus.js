@@ -4,7 +4,7 @@ import { send } from "../../api.js";
 import { button, complain, el, field, notice, svg, tile, update } from "../../dom.js";
 import { number, percent } from "../../format.js";
 import { follow } from "../../polling.js";
-import { byHand, feedButton, instructions, notWhileSorting, row, sign, signature, stageButton } from "./parts.js";
+import { action, byHand, feedButton, instructions, notWhileSorting, row, sign, signature, stageButton } from "./parts.js";
 
 /** Moving kernels show a new edge in each line, so the figure is the best of the last few. */
 const STEADY_LOOKS = 6;
@@ -22,8 +22,8 @@ export const focus = {
     return [
       notWhileSorting(guide),
       instructions(
-        "Lay something with sharp edges under the camera, as high as the product. Turn the lens until the sharpness is at its peak.",
-        `Lay the white tile there. Set the exposure for a level of ${percent(LEVEL.least, 0)} to ${percent(LEVEL.most, 0)}.`,
+        "Lay something with sharp edges in view, as high as the product. Turn the lens to the peak of sharpness.",
+        `Lay the white tile there. Set the exposure for a level of ${100 * LEVEL.least} to ${100 * LEVEL.most}%.`,
       ),
       silent,
       el("div", { class: "tiles" }, sharp, bright, saturated),
@@ -33,11 +33,11 @@ export const focus = {
         guide,
         feedButton(guide, "Lay kernels", "good"),
         stageButton(guide, "Lay the tile", { tile: true }),
-        slider("Lens", -6, 6, (turn) => ({ defocus_px: Math.abs(turn) })),
-        slider("Lamp", 0.2, 1.8, (lamp) => ({ lamp })),
+        slider("Lens", { min: -6, max: 6, value: guide.staging?.defocus_px }, (to) => ({ defocus_px: Math.abs(to) })),
+        slider("Lamp", { min: 0.2, max: 1.8, value: guide.staging?.lamp }, (lamp) => ({ lamp })),
       ),
       row(
-        button("The picture is right", () => sign(guide, "focus"), { kind: "primary", needs: "operator" }),
+        action("The picture is right", () => sign(guide, "focus")),
         button("Forget the peak", meters[0].forget),
       ),
       signature(guide, "focus", "Confirmed"),
@@ -52,8 +52,8 @@ function sharpness() {
     recent = [...recent, view?.picture.sharpness ?? 0].slice(-STEADY_LOOKS);
     const now = Math.max(...recent);
     peak = Math.max(peak, now);
-    const held = peak ? `peak ${number(100 * peak)}` : null;
-    node.set(now ? number(100 * now) : null, { note: [held, now ? null : "no edge in view"].filter(Boolean).join(", ") });
+    const notes = [peak && `peak ${number(100 * peak)}`, !now && "no edge in view"];
+    node.set(now ? number(100 * now) : null, { note: notes.filter(Boolean).join(", ") });
   }
   return { node, show, forget: () => ([recent, peak] = [[], 0]) };
 }
@@ -62,8 +62,8 @@ function level() {
   const node = tile("Level");
   function show(view) {
     const share = view?.picture.level;
-    if (share > LEVEL.most) node.set(percent(share, 0), { note: "too bright", tone: "warn" });
-    else node.set(percent(share, 0), { note: view && (share < LEVEL.least ? "too dim, if this is the tile" : "right for the tile") });
+    const note = view && (share < LEVEL.least ? "too dim, if this is the tile" : "right for the tile");
+    node.set(percent(share, 0), share > LEVEL.most ? { note: "too bright", tone: "warn" } : { note });
   }
   return { node, show };
 }
@@ -72,8 +72,8 @@ function saturation() {
   const node = tile("Saturated");
   function show(view) {
     const share = view?.picture.saturated;
-    const details = share > MOST_SATURATED ? { note: "shorten the exposure", tone: "warn" } : { note: view && "hardly any" };
-    node.set(percent(share), details);
+    const note = view && "hardly any";
+    node.set(percent(share), share > MOST_SATURATED ? { note: "shorten the exposure", tone: "warn" } : { note });
   }
   return { node, show };
 }
@@ -93,12 +93,14 @@ function profile() {
 function exposure() {
   const input = el("input", { type: "number", min: 0.01, step: "any", required: true });
   const set = () => input.reportValidity() && send("PUT", "/v1/camera", { exposure_ms: input.valueAsNumber });
-  const control = el("div", { class: "entry", hidden: true }, field("Exposure, in ms", input), button("Set exposure", set, { needs: "quality" }));
+  const parts = [field("Exposure, in ms", input), button("Set exposure", set, { needs: "quality" })];
+  const control = el("div", { class: "entry", hidden: true }, parts);
   const words = el("p", { class: "muted" });
   function show(view) {
     if (!view) return;
     control.hidden = !view.exposure_settable;
     input.placeholder = number(view.exposure_ms, 2);
+    input.max = Math.floor(100_000 / view.line_rate_hz) / 100; // one line's time
     const advice = view.exposure_settable
       ? "A new one needs new references. Write it in the config file too: a product without its own goes back to that."
       : "This source sets it, so change it there, or change the lamps.";
@@ -113,8 +115,7 @@ function silence() {
   return { node, show: (view) => (node.hidden = Boolean(view)) };
 }
 
-/** It starts in the middle, which is how the simulator starts. */
-function slider(label, min, max, changeOf) {
+function slider(label, range, changeOf) {
   const onchange = ({ target }) => send("PUT", "/v1/simulator", changeOf(target.valueAsNumber)).catch(complain);
-  return el("label", { class: "slider" }, label, el("input", { type: "range", min, max, step: (max - min) / 16, onchange }));
+  return el("label", { class: "slider" }, label, el("input", { type: "range", step: "any", ...range, onchange }));
 }

@@ -1,17 +1,17 @@
 // Watching the verdicts without air, and then sorting.
 
 import { belt, legend } from "../../belt.js";
-import { button, confirm, el, notice, tile, update } from "../../dom.js";
+import { confirm, el, notice, tile, update } from "../../dom.js";
 import { number, percent, sentence } from "../../format.js";
 import { onStatus } from "../../status.js";
-import { byHand, feedButton, instructions, row, setMode, settled, sign, signature } from "./parts.js";
+import { action, byHand, feedButton, instructions, row, setMode, settled, sign, signature } from "./parts.js";
 
 export const observe = {
   title: "Observe",
 
   show(guide) {
-    const start = button("Start observing", () => setMode("observe"), { kind: "primary", needs: "operator" });
-    const agree = button("The verdicts are right", () => sign(guide, "observe"), { kind: "primary", needs: "operator" });
+    const start = action("Start observing", () => setMode("observe"));
+    const agree = action("The verdicts are right", () => sign(guide, "observe"));
     onStatus(({ mode, model }) => {
       start.hidden = mode === "observe";
       agree.hidden = !start.hidden;
@@ -52,15 +52,15 @@ export const live = {
 
   show(guide) {
     const [open, state] = [el("div"), el("div")];
-    const start = row(button("Start sorting", () => goLive(guide), { kind: "primary", needs: "operator" }));
+    const start = row(action("Start sorting", () => goLive(guide)));
     guide.onChecklist(() => update(open, openSteps(guide)));
     onStatus(({ mode, ready, reasons }) => {
       start.hidden = mode === "sort";
-      const sorting = settled("The line is sorting. ", el("a", { href: "#/" }, "Watch it"), " or ", el("a", { href: "#/lots" }, "open a lot"), ".");
+      const sorting = settled("It is sorting. ", link("#/", "Watch it"), " or ", link("#/lots", "open a lot"), ".");
       update(state, start.hidden && (ready ? sorting : notice("warn", `Not ready. ${sentence(reasons.join("; "))}`)));
     }, guide.signal);
     return [
-      el("p", {}, "Once it is set to sort and all is well, the line tells the plant to start the feeder, and blows off what it rejects."),
+      el("p", {}, "While it sorts and all is well, the line lets the feeder run, and blows off what it rejects."),
       open,
       belt(guide),
       byHand(guide, feedButton(guide, "Feed usual product", "mix")),
@@ -70,15 +70,18 @@ export const live = {
   },
 };
 
+const link = (href, words) => el("a", { href }, words);
+
 const undone = ({ checklist, steps }) => Object.keys(steps).filter((name) => name !== "live" && !checklist.done[name]);
 
 function openSteps(guide) {
-  const links = undone(guide).map((name, index) => [index ? ", " : "", el("a", { href: guide.address(name) }, guide.steps[name].title)]);
-  return links.length ? notice("info", "Not done: ", links) : null;
+  const links = undone(guide).map((name) => link(guide.address(name), guide.steps[name].title));
+  return links.length ? notice("info", row("Not done:", links)) : null;
 }
 
 async function goLive(guide) {
-  const skipped = undone(guide).map((name) => guide.steps[name].title);
-  const text = `${skipped.length ? `These steps are not done: ${skipped.join(", ")}. ` : ""}The feeder may start, and valves will fire.`;
-  if (await confirm({ title: "Start sorting?", text, action: "Sort", danger: skipped.length > 0 })) await setMode("sort").then(guide.refresh);
+  const skipped = undone(guide).map((name) => guide.steps[name].title).join(", ");
+  const text = `${skipped && `These steps are not done: ${skipped}. `}The feeder may start, and valves will fire.`;
+  const question = { title: "Start sorting?", text, action: "Sort", danger: Boolean(skipped) };
+  if (await confirm(question)) await setMode("sort").then(guide.refresh);
 }

@@ -5,7 +5,7 @@ import { button, el, fill, notice, table, update } from "../../dom.js";
 import { number } from "../../format.js";
 import { modelReport } from "../../model-report.js";
 import { trainingProgress } from "../../training.js";
-import { row, settled, sign, signature } from "./parts.js";
+import { action, row, settled, sign, signature } from "./parts.js";
 
 export const train = {
   title: "Train",
@@ -13,7 +13,7 @@ export const train = {
 
   show(guide) {
     const [classes, state] = [el("div"), el("div")];
-    const start = button("Train", () => send("POST", "/v1/training").then(progress.refresh), { kind: "primary", needs: "quality" });
+    const start = action("Train", () => send("POST", "/v1/training").then(progress.refresh), "quality");
     const controls = row(start);
     const onJob = (job) => (controls.hidden = state.hidden = job?.state === "running");
     const progress = trainingProgress(guide.signal, { purpose: "setup", onJob });
@@ -22,7 +22,7 @@ export const train = {
       const stale = model && notice("info", "Trays have been added since the last model. Train again to use them.");
       update(state, done.train ? settled("A model has been trained on these trays.") : stale);
     });
-    const words = "Training uses only time that the line leaves over. It goes on if you leave this page, and changes nothing on the line.";
+    const words = "Training takes only time that the line leaves over, and goes on if you leave this page.";
     return [el("p", {}, words), classes, controls, progress, state];
   },
 };
@@ -53,12 +53,10 @@ export const report = {
 
 function describe({ id, card }, guide) {
   const use = () => send("POST", `/v1/models/${id}/activate`).then(() => sign(guide, "report"));
+  const save = () => download(`/v1/models/${id}/report.html`, `${id}.html`);
   return [
-    el("p", {}, "Each kernel was judged by a model that had not seen it. If that is not good enough, record more trays and train again."),
+    el("p", {}, "Each kernel was judged by a model that had not seen it. To do better, record more and train again."),
     modelReport(card),
-    row(
-      button("Use this model", use, { kind: "primary", needs: "quality" }),
-      button("Full report, with charts", () => download(`/v1/models/${id}/report.html`, `${id}.html`), { icon: "download" }),
-    ),
+    row(action("Use this model", use, "quality"), button("Full report, with charts", save, { icon: "download" })),
   ];
 }

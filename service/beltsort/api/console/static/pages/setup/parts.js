@@ -5,6 +5,7 @@ import { belt } from "../../belt.js";
 import { button, el, icon, notice, update } from "../../dom.js";
 import { when } from "../../format.js";
 import { pause } from "../../polling.js";
+import { holder } from "../../session.js";
 import { onStatus } from "../../status.js";
 
 /** What to do, in order. */
@@ -18,14 +19,19 @@ export const liveBelt = ({ signal }) => belt({ signal, hatched: false });
 export const settled = (...words) => el("p", { class: "settled", role: "status" }, icon("sort"), el("span", {}, words));
 
 /** On a simulated line, controls that do what the operator would do by hand. */
-export function byHand({ simulated }, ...controls) {
-  return simulated && notice("simulated", row(el("strong", {}, "Simulator"), controls));
+export function byHand({ staging }, ...controls) {
+  return staging && notice("simulated", row(el("strong", {}, "Simulator"), controls));
 }
 
 /** Returns once what was on the simulated belt before has passed the camera. */
 export async function stage(change, signal) {
   const { fed_from_line } = await send("PUT", "/v1/simulator", change);
   while (((await get("/v1/camera", { signal }))?.line ?? -1) < fed_from_line) await pause(100);
+}
+
+/** A real tray runs out, but the simulator would feed the same for ever. */
+export function clearBelt({ staging }) {
+  return staging && holder() && send("PUT", "/v1/simulator", { feed: "empty" });
 }
 
 /** A button that stages something, and stays pressed for as long as that holds. */
@@ -37,6 +43,9 @@ export function stageButton({ signal }, label, change, then) {
 }
 
 export const feedButton = (guide, label, feed, then) => stageButton(guide, label, { feed, tile: false }, then);
+
+/** The step's main button. */
+export const action = (label, act, needs = "operator") => button(label, act, { kind: "primary", needs });
 
 export const setMode = (mode) => send("PUT", "/v1/mode", { mode });
 

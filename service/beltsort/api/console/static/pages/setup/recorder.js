@@ -4,7 +4,7 @@ import { send } from "../../api.js";
 import { button, el, notice, update } from "../../dom.js";
 import { count, number, sentence } from "../../format.js";
 import { follow } from "../../polling.js";
-import { row } from "./parts.js";
+import { action, clearBelt, row } from "./parts.js";
 
 /**
  * Shows `form` while nothing is being recorded, and the recording's progress in its place.
@@ -12,7 +12,7 @@ import { row } from "./parts.js";
  */
 export function recorder(guide, form, onEnd) {
   const [words, bar, fault] = [el("p", { role: "status" }), el("progress", { "aria-label": "Recording" }), el("div")];
-  const finish = button("Finish now", () => send("POST", "/v1/recording/finish"), { kind: "primary", needs: "operator" });
+  const finish = action("Finish now", () => send("POST", "/v1/recording/finish"));
   const discard = button("Discard", () => send("DELETE", "/v1/recording").then(show), { needs: "operator" });
   const running = el("div", { class: "stack", hidden: true }, words, bar, row(finish, discard));
   const node = el("div", { class: "stack" }, form, running, fault);
@@ -38,6 +38,7 @@ export function recorder(guide, form, onEnd) {
     watched = null;
     update(fault, failure && notice("warn", el("strong", {}, "Nothing was kept. "), sentence(failure)));
     guide.refresh();
+    clearBelt(guide);
     onEnd();
   }
 
@@ -50,7 +51,7 @@ export function recorder(guide, form, onEnd) {
 }
 
 function progressWords({ stage, label, kernels, wanted, megabytes }) {
-  if (stage === "starting") return "Getting ready. Put nothing on the belt yet.";
+  if (stage === "starting") return "Getting ready. What passes now is not recorded.";
   if (stage === "saving") return "Looking at what passed…";
   if (!label) return el("strong", {}, "Lay the disc on the belt now.");
   const tally = ` ${number(kernels)} of ${count(wanted, "kernel")}, ${number(megabytes)} MB`;

@@ -1,10 +1,10 @@
 // The dark and the white reference.
 
 import { send } from "../../api.js";
-import { button, el, notice, update } from "../../dom.js";
+import { el, notice, update } from "../../dom.js";
 import { when } from "../../format.js";
 import { onStatus } from "../../status.js";
-import { byHand, instructions, liveBelt, notWhileSorting, row, settled, stageButton } from "./parts.js";
+import { action, byHand, instructions, liveBelt, notWhileSorting, row, settled, stageButton } from "./parts.js";
 
 export const dark = {
   title: "Dark reference",
@@ -32,7 +32,11 @@ export const white = {
       "Take the reference, then take the tile away.",
     ),
     liveBelt(guide),
-    byHand(guide, stageButton(guide, "Lay the tile", { tile: true }), stageButton(guide, "Take it away", { tile: false })),
+    byHand(
+      guide,
+      stageButton(guide, "Lay the tile", { tile: true }),
+      stageButton(guide, "Take it away", { tile: false }),
+    ),
     taking(guide, "white"),
   ],
 };
@@ -44,7 +48,7 @@ function taking(guide, kind) {
     update(state, reference && describe(reference));
   }, guide.signal);
   const take = () => send("POST", `/v1/calibration/${kind}`).then(guide.refresh);
-  return [row(button(`Take the ${kind}`, take, { kind: "primary", needs: "operator" })), state];
+  return [row(action(`Take the ${kind}`, take)), state];
 }
 
 function describe({ time, expires }) {

@@ -1,9 +1,9 @@
 // The field of view and the belt's speed, from a disc of known size.
 
 import { get } from "../../api.js";
-import { badge, button, el, field, fill, notice, table } from "../../dom.js";
+import { badge, el, field, fill, notice, table } from "../../dom.js";
 import { number, when } from "../../format.js";
-import { byHand, feedButton, instructions, liveBelt, notWhileSorting, recordedPicture, settled } from "./parts.js";
+import { action, byHand, feedButton, instructions, liveBelt, notWhileSorting, recordedPicture, settled } from "./parts.js";
 import { recorder } from "./recorder.js";
 
 const SIMULATED_DISC_MM = 40;
@@ -20,10 +20,12 @@ export const scale = {
   show(guide) {
     const result = el("div", { class: "stack" });
     const diameter = el("input", { type: "number", min: 1, max: 1000, step: "any", required: true });
-    const measure = () => diameter.reportValidity() && recording.begin("/v1/scale", { diameter_mm: diameter.valueAsNumber });
-    const start = button("Measure", measure, { kind: "primary", needs: "operator" });
+    const measure = () => recording.begin("/v1/scale", { diameter_mm: diameter.valueAsNumber });
+    const start = action("Measure", () => diameter.reportValidity() && measure());
+    const form = el("div", { class: "entry" }, field("Diameter, in mm", diameter), start);
+    const laid = () => (diameter.value = SIMULATED_DISC_MM);
     const showResult = async () => fill(result, await describe(await get("/v1/scale", guide), guide));
-    const recording = recorder(guide, el("div", { class: "entry" }, field("The disc’s diameter, in mm", diameter), start), showResult);
+    const recording = recorder(guide, form, showResult);
     showResult();
     return [
       notWhileSorting(guide),
@@ -32,7 +34,7 @@ export const scale = {
         "Run the empty belt at its working speed, press Measure, and lay the disc on it.",
       ),
       liveBelt(guide),
-      byHand(guide, feedButton(guide, `Lay a disc of ${SIMULATED_DISC_MM} mm`, "gauge", () => (diameter.value = SIMULATED_DISC_MM))),
+      byHand(guide, feedButton(guide, `Lay a disc of ${SIMULATED_DISC_MM} mm`, "gauge", laid)),
       recording,
       result,
     ];
@@ -51,8 +53,8 @@ async function describe(scale, { signal }) {
   const picture = await recordedPicture("/v1/scale/picture.png", "The disc that was measured", signal);
   return [
     table(columns, scale.settings),
-    scale.agrees ? settled(`The settings agree with a disc of ${scale.diameter_mm} mm, ${when(scale.time)}.`) : mend(scale),
-    scale.settings.length < 2 && notice("info", "An encoder times the valves, and this does not check it. The valve test does."),
+    scale.agrees ? settled(`Measured with a disc of ${scale.diameter_mm} mm, ${when(scale.time)}.`) : mend(scale),
+    scale.settings.length < 2 && notice("info", "This does not check the belt’s encoder. The valve test does."),
     el("details", {}, el("summary", {}, "See what was measured"), picture),
   ];
 }
@@ -61,7 +63,8 @@ function mend({ settings, diameter_mm }) {
   const lines = settings.filter(({ agrees }) => !agrees).map(({ key, measured }) => `${key} = ${measured}`);
   return notice(
     "warn",
-    el("p", {}, el("strong", {}, "The valves would miss. "), `If the disc is ${diameter_mm} mm across, set this under [line] in the config file, and restart the line:`),
+    el("strong", {}, "The valves would be aimed wrongly."),
+    el("p", {}, `If the disc is ${diameter_mm} mm across, set this under [line] in the config file, and restart:`),
     el("pre", {}, lines.join("\n")),
     el("p", {}, "This step is then done. A product that has a belt speed of its own must be mended too."),
   );

@@ -3,10 +3,14 @@
 import { get, send } from "../../api.js";
 import { ask, button, confirm, el, field, fill, table } from "../../dom.js";
 import { count, number, sentence, when } from "../../format.js";
-import { byHand, feedButton, instructions, liveBelt, notWhileSorting, recordedPicture } from "./parts.js";
+import { action, byHand, feedButton, instructions, liveBelt, notWhileSorting, recordedPicture } from "./parts.js";
 import { recorder } from "./recorder.js";
 
-const HOW = "Run the empty belt and press Record. When it says so, scatter them on the belt itself, apart from each other.";
+const NAME = {
+  pattern: String.raw`[\p{L}\p{N}_]([\p{L}\p{N}_ .@\-]*[\p{L}\p{N}_])?`,
+  title: "Letters, digits and spaces",
+};
+const HOW = "Run the empty belt and press Record. When it says so, scatter them on the bare belt, well apart.";
 
 export const good = {
   title: "Good kernels",
@@ -17,7 +21,7 @@ export const good = {
       accept: true,
       label: "good",
       kernels: 300,
-      advice: "Pick about 300 sound kernels, as varied as your product is. Trays from several lots make a better model.",
+      advice: "Pick about 300 sound kernels, as varied as your product. Trays from several lots do best.",
       simulated: { good: "Lay good kernels" },
     }),
 };
@@ -30,17 +34,17 @@ export const bad = {
     trays(guide, {
       accept: false,
       kernels: 40,
-      advice: "Pick 20 or more with one defect, and name it. Record each defect by itself, with no good kernel among them.",
+      advice: "Pick 20 or more with one defect, and no good one among them. Record each defect by itself.",
       simulated: { patch: "Lay kernels with a patch", stale: "Lay stale kernels" },
     }),
 };
 
 function trays(guide, { accept, label, kernels, advice, simulated }) {
   const list = el("div");
-  const name = el("input", { value: label, required: true, maxlength: 64, pattern: NAME, title: "Letters, digits and spaces" });
+  const name = el("input", { value: label, required: true, maxlength: 64, ...NAME });
   const most = el("input", { type: "number", value: kernels, min: 1, max: 5000, required: true });
-  const start = button("Record", record, { kind: "primary", needs: "quality" });
-  const form = el("div", { class: "entry" }, field(accept ? "Name" : "The defect’s name", name), field("Stop after so many", most), start);
+  const fields = [field(accept ? "Name" : "The defect’s name", name), field("Stop after so many", most)];
+  const form = el("div", { class: "entry" }, fields, action("Record", record, "quality"));
   const recording = recorder(guide, form, showList);
 
   function record() {
@@ -55,11 +59,10 @@ function trays(guide, { accept, label, kernels, advice, simulated }) {
   }
 
   showList();
-  const feeds = Object.entries(simulated).map(([feed, words]) => feedButton(guide, words, feed, () => (name.value = feed)));
+  const feeder = ([feed, words]) => feedButton(guide, words, feed, () => (name.value = feed));
+  const feeds = Object.entries(simulated).map(feeder);
   return [notWhileSorting(guide), instructions(advice, HOW), liveBelt(guide), byHand(guide, feeds), recording, list];
 }
-
-const NAME = String.raw`[\p{L}\p{N}_]([\p{L}\p{N}_ .@\-]*[\p{L}\p{N}_])?`;
 
 function columns(guide, changed) {
   const actions = (tray) => [
@@ -76,16 +79,18 @@ function columns(guide, changed) {
 }
 
 function remarks({ cut_short, lines_lost }) {
-  const said = [cut_short && `It ended early: ${cut_short}`, lines_lost && `${count(lines_lost, "line")} did not arrive`];
+  const said = [cut_short && `It ended early: ${cut_short}`, lines_lost && `${count(lines_lost, "line")} lost`];
   return said.filter(Boolean).map((words) => el("div", { class: "muted" }, el("small", {}, sentence(words))));
 }
 
 async function look({ id, label, kernels }, { signal }) {
   const fields = await recordedPicture(`/v1/trays/${id}/picture.png`, "The tray, with each kernel outlined", signal);
-  await ask({ title: `${count(kernels, "kernel")} of “${label}”`, text: "Each outline should hold one kernel of this class. If not, delete the tray.", fields });
+  const text = "Each outline should hold one kernel of this class. If not, delete the tray.";
+  await ask({ title: `${count(kernels, "kernel")} of “${label}”`, text, fields });
 }
 
 async function remove({ id, label, kernels }) {
-  const question = { title: "Delete this tray?", text: `Its ${count(kernels, "kernel")} of “${label}” cannot be brought back.` };
-  if (await confirm({ ...question, action: "Delete", danger: true })) await send("DELETE", `/v1/trays/${id}`);
+  const text = `Its ${count(kernels, "kernel")} of “${label}” cannot be brought back.`;
+  const question = { title: "Delete this tray?", text, action: "Delete", danger: true };
+  if (await confirm(question)) await send("DELETE", `/v1/trays/${id}`);
 }

@@ -2,9 +2,9 @@
 
 import { send } from "../../api.js";
 import { ask, button, el, field, fill, notice, update } from "../../dom.js";
-import { count, duration, number, sentence } from "../../format.js";
+import { count, duration, number } from "../../format.js";
 import { onStatus } from "../../status.js";
-import { byHand, instructions, liveBelt, notWhileSorting, row, signature, stage } from "./parts.js";
+import { action, byHand, clearBelt, instructions, liveBelt, notWhileSorting, row, signature, stage } from "./parts.js";
 
 const PLACES = ["near one edge of the belt", "in the middle", "near the other edge"];
 const WAIT_S = 60;
@@ -20,12 +20,14 @@ export const valves = {
       fill(outcome, pieces && advice(await send("POST", "/v1/valves/alignment", { pieces })));
       await guide.refresh();
     };
-    const pieceTests = [
-      byHand(guide, button("Lay three pieces", aiming(simulatedPieces), { needs: "operator" }), "You cannot watch them, so they count as blown off."),
-      row(button("Test with three pieces", aiming(realPieces), { kind: "primary", needs: "operator" })),
-    ];
-    const [aim, noModel] = [el("div", { class: "stack" }, pieceTests), notice("info", "Test pieces are found only once the line has references and a model.")];
-    onJudging(guide, (judging) => ([aim.hidden, noModel.hidden] = [!judging, judging]));
+    const lay = button("Lay three pieces", aiming(simulatedPieces), { needs: "operator" });
+    const simulated = byHand(guide, lay, "Nobody can watch these, so they count as blown off.");
+    const aim = el("div", { class: "stack" }, simulated, row(action("Test with three pieces", aiming(realPieces))));
+    const noModel = notice("info", "Test pieces are found only once the line has references and a model.");
+    onStatus(({ model, calibration }) => {
+      aim.hidden = !(model && calibration);
+      noModel.hidden = !aim.hidden;
+    }, guide.signal);
     return [
       notWhileSorting(guide),
       notice("warn", "Valves fire in this step. Keep hands and eyes away from the nozzles."),
@@ -43,15 +45,12 @@ export const valves = {
   },
 };
 
-function onJudging({ signal }, callback) {
-  onStatus(({ model, calibration }) => callback(Boolean(model && calibration)), signal);
-}
-
 function sweep() {
   const words = el("span", { class: "muted", role: "status" });
   const start = async () => update(words, `It takes ${duration((await send("POST", "/v1/valves/test")).seconds)}.`);
   const end = () => send("DELETE", "/v1/valves/test").then(() => update(words));
-  return row(button("Fire each valve in turn", start, { needs: "operator" }), button("End the test", end, { needs: "operator" }), words);
+  const role = { needs: "operator" };
+  return row(button("Fire each valve in turn", start, role), button("End the test", end, role), words);
 }
 
 const aimAtNext = ({ signal }) => send("POST", "/v1/valves/aim", { wait_s: WAIT_S }, { signal });
@@ -85,7 +84,11 @@ function askAbout({ across_mm, valves: fired }, all) {
   return ask({
     title: "Was it blown off?",
     text: `It was seen ${number(across_mm)} mm across the belt. ${firing}`,
-    fields: [fired.length ? option("yes", "Yes") : null, option("no", "No"), field("It passed under valve", valve, "Counting from 0.")],
+    fields: [
+      fired.length ? option("yes", "Yes") : null,
+      option("no", "No"),
+      field("It passed under valve", valve, "Counting from 0."),
+    ],
     action: "Go on",
   });
 }
@@ -99,11 +102,12 @@ async function simulatedPieces(guide) {
     const share = piece.across_mm / guide.checklist.field_of_view_mm;
     lanes.set((share > 0.29) + (share > 0.71), piece);
   }
+  await clearBelt(guide);
   return [...lanes.values()];
 }
 
 /** A line with an equals sign is a setting to copy. */
 function advice({ mends }) {
-  const line = (words) => (words.includes(" = ") ? el("pre", {}, words) : el("p", {}, sentence(words).replace(/:\.$/, ":")));
+  const line = (words) => el(words.includes(" = ") ? "pre" : "p", {}, words.replaceAll("`", ""));
   return mends.length ? notice("warn", mends.map(line)) : null;
 }

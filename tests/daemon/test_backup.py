@@ -72,7 +72,7 @@ def old(tmp_path_factory):
         old.lot = line.http.post("/v1/lots", json={"name": "A", "product": "almonds"}).json()["id"]
         until(lambda: len(items(line, "/v1/kernels")) > 1, 90)
         old.labelled = items(line, "/v1/kernels")[0]["verdict"]["id"]
-        label = line.http.put(f"/v1/kernels/{old.labelled}/label", json={"label": "mould"})
+        label = line.http.put(f"/v1/kernels/{old.labelled}/label", json={"taught": "mould"})
         label.raise_for_status()
         (old.state / "anything" / "new").mkdir(parents=True)
         (old.state / "anything" / "new" / "grün.raw").write_bytes(b"pixels")

@@ -49,7 +49,7 @@ def test_two_lines_sort_through_a_crash_of_the_server_and_it_ends_up_with_everyt
         for line in lines:
             status = until(lambda line=line: (now := line.status())["ready"] and now)
             metrics = line.metrics()
-            assert "Connection refused" in status["forward"]["fault"]
+            assert status["forward"]["fault"].startswith(f"PostgreSQL at 127.0.0.1:{postgres.port}")
             assert metrics['beltsort_alarm{code="forward"}'] == 1
             assert metrics["beltsort_forward_up"] == 0 < metrics["beltsort_forward_lag_seconds"]
             assert line.child("forwarder").nice() == 19

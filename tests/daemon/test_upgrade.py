@@ -47,6 +47,7 @@ def test_an_upgrade_backs_up_first_and_the_release_before_can_go_back(tmp_path, 
 
     with monkeypatch.context() as upgraded:
         upgraded.setenv("PYTHONPATH", next_release(tmp_path / "next"))
+        assert "backs them up and then upgrades" in run("check", "--config", config).stdout
         (state / "before-upgrade").touch()
         refused = run("serve", "--config", config)
         assert (refused.returncode, stored_revision(records)) == (2, 1)

@@ -242,6 +242,7 @@ def test_the_check_changes_nothing_and_says_what_stands_in_the_way(postgres, new
     )
     assert "not-the-password" not in said
     assert "absent cannot be read" in checked(new_line(password_file=tmp_path / "absent"))
+    assert "idna" in checked(new_line(host="127..0.1"))
     assert "does not support SSL" in checked(new_line(sslmode="require"))
 
 

@@ -78,4 +78,4 @@ class PythonActuator(Valves):
     kind: Literal["python"] = "python"
     path: Place
     factory: str = "Actuator"
-    options: dict[str, JsonValue] = {}
+    options: dict[str, JsonValue] = Field(default_factory=dict)

@@ -4,11 +4,7 @@ import ipaddress
 import re
 from typing import Literal, Self
 
-from pydantic import (
-    Field,
-    PositiveFloat,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, model_validator
 
 from beltsort.config.section import Place, Section, is_loopback
 from beltsort.status import Fed
@@ -88,7 +84,7 @@ class GenicamSource(_Source):
     pixel_format: Literal["Mono12Packed", "Mono12", "Mono16"] = "Mono12Packed"
     full_scale: int | None = Field(None, gt=1, le=65535)
     packet_bytes: int | None = Field(None, ge=576, le=16384)
-    features: dict[str, bool | int | float | str] = {}
+    features: dict[str, bool | int | float | str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _suits_a_camera(self) -> Self:

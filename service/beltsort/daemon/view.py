@@ -92,7 +92,7 @@ class LineView:
                 **{name: getattr(line.inspector, name) for name in _KEPT_BY_EJECTOR},
             ),
             recorder=self._latest(Role.RECORDER, RecorderStatus),
-            forward=self._config.forward and self._latest(Role.FORWARDER, ForwardStatus),
+            forward=self._latest(Role.FORWARDER, ForwardStatus) if self._config.forward else None,
         )
 
     def add_strip(self, strip: Strip) -> None:

@@ -119,8 +119,9 @@ def release(connection: Connection, id: int) -> None:
 
 
 def _lot(row: RowMapping) -> Lot:
-    recipe = row["recipe"] and Recipe(**row["recipe"])
-    return Lot(**_fields(Lot, row) | _derived(row) | {"recipe": recipe})
+    fields = _fields(Lot, row) | _derived(row)
+    fields["recipe"] = row["recipe"] and Recipe(**row["recipe"])
+    return Lot(**fields)
 
 
 def _derived(row: RowMapping) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Makes the state folder fit to start from, before any of the line's processes opens it."""
 
 import logging
+from pathlib import Path
 
 from beltsort.config import LineSettings
 from beltsort.daemon.backup.archive import BEFORE_UPGRADE
@@ -13,17 +14,17 @@ log = logging.getLogger(__name__)
 HALF_RESTORED = ".half-restored"
 
 
+def outdated_revision(state_dir: Path) -> int | None:
+    """That of the records, if they need an upgrade. Raises if no line may start from the folder."""
+    if (state_dir / HALF_RESTORED).exists():
+        raise StoreError(f"a restore to {state_dir} was cut short; run `beltsort restore` again")
+    revision = stored_revision(state_dir / FILE_NAME)
+    return None if revision == REVISION else revision
+
+
 def bring_up_to_date(line: LineSettings) -> None:
-    if (line.state_dir / HALF_RESTORED).exists():
-        raise StoreError(
-            f"a restore to {line.state_dir} was cut short; run `beltsort restore` again"
-        )
-    revision = stored_revision(line.state_dir / FILE_NAME)
-    if revision and revision < REVISION:
-        _upgrade(line, revision)
-
-
-def _upgrade(line: LineSettings, revision: int) -> None:
+    if not (revision := outdated_revision(line.state_dir)):
+        return
     # Imported only now, because SQLAlchemy would cost the supervisor 30 MB at every start.
     from beltsort.daemon.backup.backup import back_up
     from beltsort.records.store import Store

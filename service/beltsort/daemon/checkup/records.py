@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from beltsort.config import Config
+from beltsort.daemon.backup.upgrade import outdated_revision
 from beltsort.daemon.checkup.result import Grade, Result
 from beltsort.errors import BeltsortError
-from beltsort.records import FILE_NAME
 from beltsort.records.forward.progress import open_forwarder
-from beltsort.records.revision import REVISION, stored_revision
 
 
 def check_records(config: Config) -> Iterator[Result]:
-    if (stored_revision(config.line.state_dir / FILE_NAME) or REVISION) < REVISION:
+    if outdated_revision(config.line.state_dir):
         words = "of an earlier release; the next start backs them up and then upgrades them"
         yield Result(Grade.WARNING, "records", words)
 

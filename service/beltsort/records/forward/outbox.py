@@ -57,7 +57,7 @@ class Outbox:
             return lots.as_they_stand(connection, only)
 
     def backlog(self, marks: Marks) -> Backlog:
-        rows, firsts = 0, []
+        rows, firsts = 0, list[datetime]()
         with transaction(self._engine) as connection:
             for table in (tables.verdicts, tables.events):
                 waiting = table.c.id > marks[table.name]

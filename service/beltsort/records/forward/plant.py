@@ -1,6 +1,7 @@
 """The plant's side: one line's rows in the tables that all lines share."""
 
 import re
+from datetime import datetime
 from importlib.resources import files
 from typing import Any, Self
 
@@ -57,8 +58,9 @@ class Plant:
         """Skips those that are there already, as after a commit whose answer was lost."""
         if rows:
             span = (self._line_id, rows[0]["id"], rows[-1]["id"])
-            query = f"SELECT id, time FROM beltsort.{table} WHERE line_id = %s"
-            there = dict(self._cursor.execute(f"{query} AND id BETWEEN %s AND %s", span))
+            among = "line_id = %s AND id BETWEEN %s AND %s"
+            query = f"SELECT id, time FROM beltsort.{table} WHERE {among}"
+            there = dict[int, datetime](self._cursor.execute(query, span))
             if any(there.get(row["id"], row["time"]) != row["time"] for row in rows):
                 raise self._twin()
             self._copy(table, [row for row in rows if row["id"] not in there])

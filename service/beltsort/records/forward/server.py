@@ -45,7 +45,7 @@ class Server:
                 connection.cursor() as cursor,
             ):
                 yield cursor.execute(_LIMITS, {"ms": str(round(1000 * timeout_s))})
-        except (psycopg.Error, TimeoutError) as error:
+        except (psycopg.Error, OSError, UnicodeError) as error:  # the last for a misspelt host
             self.close()
             raise StoreError(f"{self._settings.server}: {_cause(error)}") from None
 
@@ -63,7 +63,7 @@ class Server:
             user=settings.user,
             password=_password(settings.password_file),
             sslmode=settings.encryption,
-            sslrootcert=settings.ca_file and str(settings.ca_file),
+            sslrootcert=str(settings.ca_file) if settings.ca_file else None,
             connect_timeout=max(round(settings.timeout_s), 2),
             application_name="beltsort",
             client_encoding="utf8",

@@ -116,6 +116,7 @@ def main():
             models = dict(trained(Path(scratch), seed, arguments.methods, arguments.bins))
             for key, shares in right_shares(Path(scratch), seed, models).items():
                 results[key].append(shares)
+                print(f"seed {seed}", *key, np.round(shares, 1), file=sys.stderr)
     return report({key: np.array(shares) for key, shares in sorted(results.items())})
 
 

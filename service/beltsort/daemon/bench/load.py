@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from beltsort.config import ReplaySource, SimulatorSource
 from beltsort.errors import ConfigError
@@ -54,7 +55,7 @@ class Load:
             raise ConfigError(f"{source.path} decides what lies on the belt; leave out {option}")
         return source.model_copy(update={"loop": True})
 
-    def _given(self) -> dict[str, object]:
+    def _given(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
 

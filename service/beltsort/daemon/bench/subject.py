@@ -34,13 +34,13 @@ class Subject:
                 f"--bands {load.bands} --trays`, train on them, and give that as --model"
             )
         config = simulated_line(Path(), camera, model or demo_model(camera), 0)
-        assert config.source.kind == "simulator"
+        assert isinstance(source := config.source, SimulatorSource)
         camera_hz = PROFILES[camera].line_rate_hz
         if load.capture:
-            replay = ReplaySource(path=load.capture, line_rate_hz=config.source.line_rate_hz)
+            replay = ReplaySource(path=load.capture, line_rate_hz=source.line_rate_hz)
             config = harmless(config, load.replayed(replay))
             return cls(config=config, camera_hz=camera_hz, origin=f"a capture, as the {camera}'s")
-        config = config.model_copy(update={"source": load.simulated(config.source)})
+        config = config.model_copy(update={"source": load.simulated(source)})
         return cls(config=config, camera_hz=camera_hz, origin=f"the simulated {camera}")
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 
+from beltsort.model.card import Sampling
 from beltsort_training.data.dataset import Doubles, Example
 from beltsort_training.graphs import part
 from beltsort_training.methods.heads import fit_discriminant
@@ -47,4 +48,6 @@ def build() -> Method:
         name="patch-lda",
         fit_encoder=lambda data, *_: MeanAndOddestSpot(len(data.wavelengths_nm)),
         fit_head=fit_discriminant,
+        # Larger bins would average the smallest patches away.
+        sampling=Sampling(bin_px=2),
     )

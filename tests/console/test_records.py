@@ -110,7 +110,7 @@ def test_a_product_is_made_overruled_by_a_threshold_settled_and_deleted(quality,
 
     page.get_by_role("link", name="Models").click()
     page.get_by_label("Threshold", exact=True).fill("0.25")
-    expect(figure(page, "Would reject")).to_have_text("50.0%")
+    expect(figure(page, "Newly rejected")).to_have_text("2")
     press(page, "Apply")
     answer(page, "Set the threshold")
     assert thresholds() == [(None, "admin")]

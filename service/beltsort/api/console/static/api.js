@@ -36,9 +36,11 @@ export async function download(path, name) {
 
 /** Yields {event, id, data} with the data parsed. It does not connect again by itself. */
 export async function* events(path, signal) {
-  const reader = (await call(path, { signal })).body.pipeThrough(new TextDecoderStream()).getReader();
+  const reader = (await call(path, { signal })).body
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   try {
-    for (let rest = "", part; !(part = await heard(reader.read())).done; ) {
+    for (let rest = "", part; !(part = await heard(reader.read())).done;) {
       const blocks = (rest + part.value).split("\n\n");
       rest = blocks.pop();
       yield* blocks.map(eventOf).filter(Boolean);
@@ -59,7 +61,9 @@ async function call(path, options) {
   } catch (error) {
     if (![401, 403].includes(error.status)) throw error;
     await resume();
-    throw token() ? error : new Problem("your token is no longer valid. Sign in again", error.status);
+    throw token()
+      ? error
+      : new Problem("your token is no longer valid. Sign in again", error.status);
   }
 }
 

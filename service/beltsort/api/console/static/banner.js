@@ -1,5 +1,6 @@
 // The top of every page: which line this is, what it is doing, and who is signed in.
 
+import { ofReason } from "./advice.js";
 import { ask, badge, button, el, fill, icon, update } from "./dom.js";
 import { MODES, capital, clock, count, sentence } from "./format.js";
 import { mayRead, onHolder, signIn, signOut } from "./session.js";
@@ -31,7 +32,10 @@ export function showBanner(header) {
     document.title = "No contact · beltsort";
   });
   onHolder((holder) => {
-    update(person, holder ? holderButton(holder) : button("Sign in", () => signIn(), { icon: "person" }));
+    update(
+      person,
+      holder ? holderButton(holder) : button("Sign in", () => signIn(), { icon: "person" }),
+    );
     if (mayRead()) return;
     showState({ shape: "lock", word: "Signed out", why: "Sign in to see this line." });
     [line, marks].forEach((node) => fill(node));
@@ -46,11 +50,14 @@ function stateOf({ ready, mode, reasons, ejector }) {
     const word = mode === "stop" ? "Stopped" : "Observing";
     return { shape: mode, word, why: "Not ready for product: nothing is blown off." };
   }
-  return { tone: "warn", shape: "warn", word: "Not ready", why: reasons.map(sentence).join(" ") };
+  const causes = reasons.filter((reason) => !reason.startsWith("the mode is"));
+  const why = causes.map((reason) => sentence(ofReason(reason).words)).join(" ");
+  return { tone: "warn", shape: "warn", word: "Not ready", why };
 }
 
 function namesOf({ name, mode }) {
-  const pair = (term, value) => el("div", {}, el("dt", {}, term), el("dd", { title: value }, value));
+  const pair = (term, value) =>
+    el("div", {}, el("dt", {}, term), el("dd", { title: value }, value));
   return [pair("Line", name), pair("Mode", MODES[mode])];
 }
 

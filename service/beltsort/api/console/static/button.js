@@ -23,6 +23,9 @@ export function button(label, action, { kind, icon: shape, needs, ...attributes 
       complain(error);
     } finally {
       node.ariaBusy = null;
+      // If the page was drawn again, the keyboard goes on from there and not from the banner.
+      if (document.activeElement === document.body)
+        document.querySelector("main").focus({ preventScroll: true });
     }
   }
 

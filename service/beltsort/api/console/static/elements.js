@@ -34,9 +34,12 @@ export function update(node, ...children) {
 
 /** Gives `node` the text of `draft`, and says whether that made them equal. */
 function retext(node, draft) {
-  const [own, given] = [node, draft].map((root) => document.createTreeWalker(root, NodeFilter.SHOW_TEXT));
+  const [own, given] = [node, draft].map((root) =>
+    document.createTreeWalker(root, NodeFilter.SHOW_TEXT),
+  );
   while (own.nextNode() && given.nextNode()) {
-    if (own.currentNode.data !== given.currentNode.data) own.currentNode.data = given.currentNode.data;
+    if (own.currentNode.data !== given.currentNode.data)
+      own.currentNode.data = given.currentNode.data;
   }
   return draft.isEqualNode(node);
 }
@@ -94,7 +97,8 @@ const ICONS = {
   lots: "M12 3l8.5 4.5v9L12 21l-8.5-4.5v-9zM3.5 7.5L12 12l8.5-4.5M12 12v9",
   products: "M5 5h14v16H5zM9 3h6v4H9zM9 12h6M9 16h4",
   models: "M12 3l9 5l-9 5l-9-5zM3 12.5l9 5l9-5M3 16.5l9 5l9-5",
-  setup: "M4 7h9M19 7h1M16 4.5a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5zM4 17h1M11 17h9M8 14.5a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5z",
+  setup:
+    "M4 7h9M19 7h1M16 4.5a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5zM4 17h1M11 17h9M8 14.5a2.5 2.5 0 1 0 0 5a2.5 2.5 0 0 0 0-5z",
 };
 
 export function icon(name) {

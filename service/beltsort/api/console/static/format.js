@@ -17,16 +17,53 @@ export const REASONS = {
 
 /** What a product may set besides its model. `usual` is what holds if it does not. */
 export const SETTINGS = {
-  threshold: { name: "Threshold", unit: "", usual: "the model's own", min: 0, max: 1, hint: "Lower rejects more." },
-  belt_speed_mm_s: { name: "Belt speed", unit: "mm/s", usual: "the line's usual", min: 0.1, max: 100_000, hint: "It does not drive the belt." },
-  exposure_ms: { name: "Exposure", unit: "ms", usual: "the line's usual", min: 0.001, max: 10_000, hint: "A change needs new references." },
-  margin_ms: { name: "Air margin", unit: "ms", usual: "the line's usual", min: 0, max: 10_000, hint: "Before and after a reject." },
-  min_pulse_ms: { name: "Shortest pulse", unit: "ms", usual: "the line's usual", min: 0.001, max: 10_000 },
+  threshold: {
+    name: "Threshold",
+    unit: "",
+    usual: "the model's own",
+    min: 0,
+    max: 1,
+    hint: "Lower rejects more.",
+  },
+  belt_speed_mm_s: {
+    name: "Belt speed",
+    unit: "mm/s",
+    usual: "the line's usual",
+    min: 0.1,
+    max: 100_000,
+    hint: "It does not drive the belt.",
+  },
+  exposure_ms: {
+    name: "Exposure",
+    unit: "ms",
+    usual: "the line's usual",
+    min: 0.001,
+    max: 10_000,
+    hint: "A change needs new references.",
+  },
+  margin_ms: {
+    name: "Air margin",
+    unit: "ms",
+    usual: "the line's usual",
+    min: 0,
+    max: 10_000,
+    hint: "Before and after a reject.",
+  },
+  min_pulse_ms: {
+    name: "Shortest pulse",
+    unit: "ms",
+    usual: "the line's usual",
+    min: 0.001,
+    max: 10_000,
+  },
 };
 
 export function number(value, digits = 0) {
   if (!Number.isFinite(value)) return MISSING;
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  return value.toLocaleString("en", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
 }
 
 /** Of a share from 0 to 1. */

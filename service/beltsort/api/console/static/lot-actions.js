@@ -11,7 +11,10 @@ export async function openLot() {
   return ask({
     title: "Open a lot",
     text: setup.lot && `This closes ${setup.lot}.`,
-    fields: [field("Name", name, "A name is used only once."), productChoice(products.items, setup)],
+    fields: [
+      field("Name", name, "A name is used only once."),
+      productChoice(products.items, setup),
+    ],
     action: "Open the lot",
     submit: ({ name, product }) => send("POST", "/v1/lots", { name, product: product || null }),
   });
@@ -20,15 +23,23 @@ export async function openLot() {
 /** The open lot's product is offered again, so that nothing changes unless a person chooses it. */
 function productChoice(products, setup) {
   if (!products.length) return null;
-  const choices = [["", "None: run on as the line is"], ...products.map(({ name }) => [name, name])];
+  const choices = [
+    ["", "None: run on as the line is"],
+    ...products.map(({ name }) => [name, name]),
+  ];
   const menu = select({ name: "product", onchange: explain }, choices, setup.product);
   const warning = el("div");
 
   function explain() {
     const person = products.find(({ name }) => name === menu.value)?.overruled_by;
     const refused = person && holder()?.role !== "quality";
-    const advice = refused ? "Choose None, or ask quality." : "Opening the lot brings the old one back.";
-    fill(warning, person ? notice("warn", `${person} has replaced its model or threshold. ${advice}`) : null);
+    const advice = refused
+      ? "Choose None, or ask quality."
+      : "Opening the lot brings the old one back.";
+    fill(
+      warning,
+      person ? notice("warn", `${person} has replaced its model or threshold. ${advice}`) : null,
+    );
     menu.setCustomValidity(refused ? advice : "");
   }
 

@@ -1,7 +1,18 @@
 // The frame: it finds the page that the address names, and loads it when it is first wanted.
 
 import { showBanner } from "./banner.js";
-import { button, complain, el, empty, explain, fill, heading, icon, isCancelled, notice } from "./dom.js";
+import {
+  button,
+  complain,
+  el,
+  empty,
+  explain,
+  fill,
+  heading,
+  icon,
+  isCancelled,
+  notice,
+} from "./dom.js";
 import { Problem } from "./request.js";
 import { mayRead, onHolder, resume, signIn, signInWith } from "./session.js";
 import { keepPolling, onContact } from "./status.js";
@@ -37,7 +48,9 @@ async function navigate() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   failed = false;
   try {
-    await (mayRead() ? showPage(view, path || "/", new URLSearchParams(search), signal) : showDoor(view));
+    await (mayRead()
+      ? showPage(view, path || "/", new URLSearchParams(search), signal)
+      : showDoor(view));
   } catch (error) {
     if (!signal.aborted && !isCancelled(error)) showFailure(view, error);
   }
@@ -46,7 +59,8 @@ async function navigate() {
 async function showPage(view, path, query, signal) {
   const match = (route) => new RegExp(`^${route.path}$`).exec(path);
   const route = ROUTES.find(match);
-  if (!route) return fill(view, empty("There is no such page. ", el("a", { href: "#/" }, "See the line")));
+  if (!route)
+    return fill(view, empty("There is no such page. ", el("a", { href: "#/" }, "See the line")));
   view.dataset.page = route.page;
   const sheets = (route.sheets ?? []).map((name) => loadSheet(name, signal));
   const [page] = await Promise.all([loadPage(route.page), ...sheets]);
@@ -73,19 +87,27 @@ function loadSheet(name, signal) {
 
 function showDoor(view) {
   const enter = button("Sign in", () => signIn("Paste your token."), { kind: "primary" });
-  fill(view, empty(icon("lock"), el("p", {}, "This line shows itself only to those with a token."), enter));
+  fill(
+    view,
+    empty(icon("lock"), el("p", {}, "This line shows itself only to those with a token."), enter),
+  );
 }
 
 // Reloading, because a browser remembers a module that it could not fetch.
 function showFailure(view, error) {
   failed = true;
   const again = button("Try again", () => location.reload());
-  fill(view, heading("This page cannot be shown", { actions: again }), notice("warn", explain(error)));
+  fill(
+    view,
+    heading("This page cannot be shown", { actions: again }),
+    notice("warn", explain(error)),
+  );
 }
 
 function markRail(path) {
   const section = `#/${path.split("/")[1]}`;
-  for (const link of rail.querySelectorAll("a")) link.ariaCurrent = link.hash === section ? "page" : null;
+  for (const link of rail.querySelectorAll("a"))
+    link.ariaCurrent = link.hash === section ? "page" : null;
 }
 
 /** A link may end in `#token=…`. That part never reaches a server, and must not stay in view. */

@@ -9,9 +9,15 @@ const ROWS = 20;
  */
 export function pager(load, draw, { keyOf = (item) => item.id, words = ["Newer", "Older"] } = {}) {
   const body = el("div");
-  const turn = (to) => () => (trail = to(), node.refresh());
-  const back = button([icon("back"), words[0]], turn(() => trail.slice(0, -1)));
-  const on = button([words[1], icon("next")], turn(() => [...trail, last]));
+  const turn = (to) => () => ((trail = to()), node.refresh());
+  const back = button(
+    [icon("back"), words[0]],
+    turn(() => trail.slice(0, -1)),
+  );
+  const on = button(
+    [words[1], icon("next")],
+    turn(() => [...trail, last]),
+  );
   const controls = el("div", { class: "actions pager", hidden: true }, back, on);
   const node = el("div", { class: "stack" }, body, controls);
   let trail = [];

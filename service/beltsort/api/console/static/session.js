@@ -41,7 +41,11 @@ export function signOut() {
 
 export function tokenField() {
   const input = { name: "token", type: "password", required: true, autofocus: true };
-  return field("Token", input, "Quality gives each person one. This browser keeps it until you sign out.");
+  return field(
+    "Token",
+    input,
+    "Quality gives each person one. This browser keeps it until you sign out.",
+  );
 }
 
 /** Resolves to null if the person does not. */
@@ -57,7 +61,7 @@ export async function permit(role = "operator") {
   if (role === "quality" && holder()?.role === "operator") {
     await signIn(
       `Only quality may do this, and ${holder().name} is signed in as an operator. ` +
-        "Ask someone from quality to sign in here.",
+        "Ask someone from quality to sign in here, and to sign out afterwards.",
     );
   }
   if (!holder() || (role === "quality" && holder().role !== role)) {

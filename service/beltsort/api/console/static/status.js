@@ -28,7 +28,10 @@ export async function keepPolling() {
   for (;;) {
     const silence = setTimeout(() => setLost(true), LOST_AFTER_MS);
     // A token that was revoked is refused, and that is an answer.
-    const answered = await poll().then(() => true, (error) => error.status > 0 && !mayRead());
+    const answered = await poll().then(
+      () => true,
+      (error) => error.status > 0 && !mayRead(),
+    );
     clearTimeout(silence);
     if (answered) contact.heardAt = new Date();
     setLost(!answered);

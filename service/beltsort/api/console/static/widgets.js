@@ -64,15 +64,21 @@ export function table(columns, rows, none = "Nothing yet.") {
   if (!rows.length) return empty(none);
   const kind = (column) => (column.numeric ? "numeric" : null);
   const title = (column) => el("th", { scope: "col", class: kind(column) }, column.title);
-  const cells = (row) => columns.map((column) => el("td", { class: kind(column) }, column.cell(row)));
-  const body = el("tbody", {}, rows.map((row) => el("tr", {}, cells(row))));
+  const cells = (row) =>
+    columns.map((column) => el("td", { class: kind(column) }, column.cell(row)));
+  const body = el(
+    "tbody",
+    {},
+    rows.map((row) => el("tr", {}, cells(row))),
+  );
   const head = el("thead", {}, el("tr", {}, columns.map(title)));
   return el("div", { class: "table" }, el("table", {}, head, body));
 }
 
 /** A labelled control: `control` is an element, or the attributes of an <input>. */
 export function field(label, control, hint) {
-  const input = control instanceof Node ? control : el("input", { autocomplete: "off", ...control });
+  const input =
+    control instanceof Node ? control : el("input", { autocomplete: "off", ...control });
   const words = el("label", {}, el("span", {}, label), input);
   return el("div", { class: "field" }, words, hint && el("small", {}, hint));
 }

@@ -9,7 +9,10 @@ export function startChallenge() {
   return ask({
     title: "Challenge test",
     text: "Stop the product first, and wait until the belt under the camera is bare.",
-    fields: [field("What you will feed", pieces), field("How many pieces", whole("fed", 1, 100_000))],
+    fields: [
+      field("What you will feed", pieces),
+      field("How many pieces", whole("fed", 1, 100_000)),
+    ],
     action: "Start the test",
     submit: ({ pieces, fed }) => send("POST", "/v1/challenge", { pieces, fed: Number(fed) }),
   });
@@ -20,11 +23,18 @@ export function runningChallenge(test, refresh) {
   const words = el(
     "div",
     {},
-    el("strong", {}, `A challenge test is running. Feed ${count(test.fed, "piece")} alone: ${test.pieces}.`),
+    el(
+      "strong",
+      {},
+      `A challenge test is running. Feed ${count(test.fed, "piece")} alone: ${test.pieces}.`,
+    ),
     el("p", {}, `${number(test.detected)} detected so far, and ${number(test.accepted)} accepted.`),
   );
   const end = button("End the test", () => endChallenge(test).then(refresh), { needs: "operator" });
-  return notice("warn", el("div", { class: "heading" }, words, el("div", { class: "actions" }, end)));
+  return notice(
+    "warn",
+    el("div", { class: "heading" }, words, el("div", { class: "actions" }, end)),
+  );
 }
 
 async function endChallenge({ fed }) {

@@ -43,15 +43,22 @@ for (const [kind, { name, unit, usual }] of Object.entries(SETTINGS)) {
 
 function described(event) {
   const kind = event.kind === "unseen" && !event.blown_off ? "unseen_passed" : event.kind;
-  const plain = ({ detail, old, new: now }) => [detail, now ?? old].filter((part) => typeof part === "string").join(": ");
+  const plain = ({ detail, old, new: now }) =>
+    [detail, now ?? old].filter((part) => typeof part === "string").join(": ");
   const [name, more, tone] = KINDS[kind] ?? [capital(kind.replaceAll("_", " ")), plain];
   return { ...event, what: tone ? badge(name, tone) : name, more: more(event) };
 }
 
 const COLUMNS = [
-  { title: "Time", cell: ({ time }) => el("span", { class: "nowrap" }, `${day(time)}, ${clock(time)}`) },
+  {
+    title: "Time",
+    cell: ({ time }) => el("span", { class: "nowrap" }, `${day(time)}, ${clock(time)}`),
+  },
   { title: "What", cell: (event) => event.what },
-  { title: "Details", cell: ({ more }) => el("span", { class: "wraps" }, more?.replaceAll("`", "")) },
+  {
+    title: "Details",
+    cell: ({ more }) => el("span", { class: "wraps" }, more?.replaceAll("`", "")),
+  },
   { title: "Who", cell: (event) => event.person ?? MISSING },
 ];
 

@@ -1,7 +1,19 @@
 // One lot: what was inspected, what may have got past, and who changed what.
 
 import { download, get, queryOf } from "../api.js";
-import { badge, button, card, el, facts, fill, heading, notice, region, table, update } from "../dom.js";
+import {
+  badge,
+  button,
+  card,
+  el,
+  facts,
+  fill,
+  heading,
+  notice,
+  region,
+  table,
+  update,
+} from "../dom.js";
 import { MISSING, REASONS, capital, count, number, percent, sentence, when } from "../format.js";
 import { closeLot, holdLot, releaseLot, stateBadge, totals } from "../lot-actions.js";
 import { keepFresh } from "../polling.js";
@@ -39,8 +51,17 @@ export async function show(main, { params, signal }) {
   }
 
   await keepFresh(refresh, signal);
-  const files = FILES.map(([words, file]) => button(words, () => download(`${path}/${file}`), { icon: "download" }));
-  fill(main, head, top, el("div", { class: "actions" }, files), body, card("What happened", events));
+  const files = FILES.map(([words, file]) =>
+    button(words, () => download(`${path}/${file}`), { icon: "download" }),
+  );
+  fill(
+    main,
+    head,
+    top,
+    el("div", { class: "actions" }, files),
+    body,
+    card("What happened", events),
+  );
 }
 
 function headingOf(lot, refresh) {
@@ -72,7 +93,12 @@ function about({ lot, models, simulated }) {
   const used = Object.keys(models).filter((model) => model !== "(none)");
   const link = (model) => {
     const [id, threshold] = model.split("@");
-    return el("div", {}, el("a", { href: `#/models${queryOf({ id })}` }, id), threshold && ` at ${threshold}`);
+    return el(
+      "div",
+      {},
+      el("a", { href: `#/models${queryOf({ id })}` }, id),
+      threshold && ` at ${threshold}`,
+    );
   };
   return facts([
     ["Product", lot.product ?? MISSING],
@@ -99,17 +125,21 @@ function causes({ lot, rejected_by_reason, rejected_by_class }) {
   const gallery = `#/kernels${queryOf({ lot: lot.name, decision: "reject" })}`;
   return [
     counts("Reason", (reason) => capital(REASONS[reason]), rejected_by_reason),
-    counts("Looked most like", (label) => (label === "(none)" ? "Not judged" : label), rejected_by_class),
+    counts("Taken for", (label) => (label === "(none)" ? "Not judged" : label), rejected_by_class),
     el("a", { href: gallery, class: "button" }, "See their pictures"),
   ];
 }
 
 function fates({ ejections, unseen_blown_off, unseen_not_blown_off }) {
-  const stretches = (unseen) => (unseen.stretches ? count(unseen.stretches, "stretch", "stretches") : "None");
+  const stretches = (unseen) =>
+    unseen.stretches ? count(unseen.stretches, "stretch", "stretches") : "None";
   return facts([
     ["Rejects blown off", number(ejections.fired)],
     ["Rejects missed", number(ejections.missed)],
-    ["Rejects given no air", `${number(ejections.none)}${ejections.none ? " (not sorting, or no valves)" : ""}`],
+    [
+      "Rejects given no air",
+      `${number(ejections.none)}${ejections.none ? " (not sorting, or no valves)" : ""}`,
+    ],
     ["Rejects on their way", number(ejections.scheduled)],
     ["Unseen belt blown off", stretches(unseen_blown_off)],
     ["Unseen belt passed", stretches(unseen_not_blown_off)],

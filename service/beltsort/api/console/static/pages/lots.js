@@ -18,7 +18,9 @@ const COLUMNS = [
 ];
 
 export async function show(main, { signal }) {
-  const head = region((lot, testing) => heading("Lots", { actions: actions(lot, testing, refresh) }));
+  const head = region((lot, testing) =>
+    heading("Lots", { actions: actions(lot, testing, refresh) }),
+  );
   const challenge = region((test) => test && runningChallenge(test, refresh));
   const current = card(null);
   const list = allLots(signal);
@@ -58,7 +60,13 @@ function summary(lot) {
   const title = el("h2", {}, el("a", { href: `#/lots/${lot.id}` }, lot.name));
   const origin = [lot.product, `opened ${when(lot.opened)} by ${lot.opened_by}`].filter(Boolean);
   return [
-    el("div", { class: "row" }, title, stateBadge(lot), el("span", { class: "muted" }, origin.join(" · "))),
+    el(
+      "div",
+      { class: "row" },
+      title,
+      stateBadge(lot),
+      el("span", { class: "muted" }, origin.join(" · ")),
+    ),
     el("div", { class: "tiles" }, totals(lot)),
   ];
 }
@@ -74,11 +82,23 @@ function allLots(signal) {
     return pages.restart();
   }
 
-  const which = choice("Show", [[false, "All"], [true, "On hold"]], false, (on_hold) => narrow({ on_hold }));
+  const which = choice(
+    "Show",
+    [
+      [false, "All"],
+      [true, "On hold"],
+    ],
+    false,
+    (on_hold) => narrow({ on_hold }),
+  );
   const words = { placeholder: "Find by name", "aria-label": "Find by name" };
   const oninput = () => narrow({ search: search.value.trim() });
   const search = el("input", { type: "search", maxlength: 100, ...words, oninput });
   const filters = el("div", { class: "actions" }, search, which);
-  const node = card(null, el("div", { class: "heading" }, el("h2", {}, "All lots"), filters), pages);
+  const node = card(
+    null,
+    el("div", { class: "heading" }, el("h2", {}, "All lots"), filters),
+    pages,
+  );
   return Object.assign(node, { refresh: pages.refresh });
 }

@@ -1,7 +1,20 @@
 // The line's models. The one that the address names, or else the active one, is shown in full.
 
 import { download, get, queryOf, send } from "../api.js";
-import { ask, badge, button, card, el, facts, field, fill, heading, notice, table, toast } from "../dom.js";
+import {
+  ask,
+  badge,
+  button,
+  card,
+  el,
+  facts,
+  field,
+  fill,
+  heading,
+  notice,
+  table,
+  toast,
+} from "../dom.js";
 import { count, number, when } from "../format.js";
 import { showChanges } from "../kernel-changes.js";
 import { modelReport } from "../model-report.js";
@@ -22,7 +35,11 @@ const COLUMNS = [
 
 export async function show(main, visit) {
   const { query, signal } = visit;
-  const asked = [get("/v1/models", { signal }), get("/v1/setup", { signal }), overruledNotice(signal)];
+  const asked = [
+    get("/v1/models", { signal }),
+    get("/v1/setup", { signal }),
+    overruledNotice(signal),
+  ];
   const [{ items, damaged }, setup, overruled] = await Promise.all(asked);
   const refresh = () => show(main, visit);
   const act = (words, action, options) =>
@@ -36,12 +53,15 @@ export async function show(main, visit) {
     act("Upload a model", upload, { icon: "upload" }),
   ];
   const own = chosen && identity(chosen, act, () => recheck(changes, chosen, signal));
-  const threshold = chosen?.active && thresholdCard(chosen, setup.recipe.threshold, refresh, signal);
+  const threshold =
+    chosen?.active && thresholdCard(chosen, setup.recipe.threshold, refresh, signal);
   fill(
     main,
     heading("Models", { actions }),
     overruled,
-    damaged.map((folder) => notice("warn", `The stored model ${folder} is damaged. Upload it again to mend it.`)),
+    damaged.map((folder) =>
+      notice("warn", `The stored model ${folder} is damaged. Upload it again to mend it.`),
+    ),
     id && !chosen && notice("info", `This line does not have the model ${id}.`),
     chosen && el("div", { class: "columns" }, own, threshold),
     changes,
@@ -51,14 +71,21 @@ export async function show(main, visit) {
 
 function scores(model) {
   const data = model.card.simulated ? "simulated kernels" : "kernels";
-  const basis = el("p", { class: "muted" }, `On ${data} that it had not learned from, at its own threshold.`);
+  const basis = el(
+    "p",
+    { class: "muted" },
+    `On ${data} that it had not learned from, at its own threshold.`,
+  );
   return card("How it scored", basis, modelReport(model.card));
 }
 
 function all(models) {
   const train = el("a", { href: "#/setup" }, "train one in Set-up");
   const none = el("p", {}, "No models yet. Upload one, or ", train, ".");
-  return card("All models", pagerOver(models.toReversed(), (some) => table(COLUMNS, some, none)));
+  return card(
+    "All models",
+    pagerOver(models.toReversed(), (some) => table(COLUMNS, some, none)),
+  );
 }
 
 function identity(model, act, check) {
@@ -83,7 +110,9 @@ function identity(model, act, check) {
 /** `provenance` is free-form, and an uploaded card may hold anything there. */
 function factsOf({ card, added }) {
   const { examples, parent } = card.provenance;
-  const learned = Object.entries(examples ?? {}).map(([name, kernels]) => `${number(kernels)} ${name}`);
+  const learned = Object.entries(examples ?? {}).map(
+    ([name, kernels]) => `${number(kernels)} ${name}`,
+  );
   const [first, last] = [card.wavelengths_nm[0], card.wavelengths_nm.at(-1)];
   const strangers = card.thresholds.novelty !== null && "and whatever is unlike all that it knows";
   return facts([
@@ -91,7 +120,10 @@ function factsOf({ card, added }) {
     ["Rejects", [...rejectedBy(card), strangers].filter(Boolean).join(", ")],
     ["Learned from", learned.length > 0 && learned.join(", ")],
     ["Taught from", typeof parent === "string" && link(parent)],
-    ["Needs", `${count(card.wavelengths_nm.length, "band")}, ${number(first)} to ${number(last)} nm`],
+    [
+      "Needs",
+      `${count(card.wavelengths_nm.length, "band")}, ${number(first)} to ${number(last)} nm`,
+    ],
     ["Added", when(added)],
   ]);
 }
@@ -124,7 +156,13 @@ function rollBack({ model, threshold }) {
 }
 
 async function upload() {
-  const files = { name: "file", type: "file", multiple: true, required: true, accept: ".zip,.json,.onnx,.npz" };
+  const files = {
+    name: "file",
+    type: "file",
+    multiple: true,
+    required: true,
+    accept: ".zip,.json,.onnx,.npz",
+  };
   const model = await ask({
     title: "Upload a model",
     text: "The line tries it and keeps it. It is not activated.",

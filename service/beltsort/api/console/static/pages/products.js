@@ -1,7 +1,19 @@
 // Products: the model and settings that a lot applies when it is opened.
 
 import { get, queryOf, send } from "../api.js";
-import { ask, badge, button, card, el, field, fill, heading, notice, select, table } from "../dom.js";
+import {
+  ask,
+  badge,
+  button,
+  card,
+  el,
+  field,
+  fill,
+  heading,
+  notice,
+  select,
+  table,
+} from "../dom.js";
 import { SETTINGS, day } from "../format.js";
 import { pagerOver } from "../pager.js";
 
@@ -13,11 +25,23 @@ export async function show(main, { signal }) {
   const [{ items: products }, { items: models }, setup] = await Promise.all(routes);
   const line = { products, models: models.toReversed(), setup };
   const act = (words, action, options) =>
-    button(words, async () => (await action()) && show(main, { signal }), { needs: "quality", ...options });
+    button(words, async () => (await action()) && show(main, { signal }), {
+      needs: "quality",
+      ...options,
+    });
 
-  const add = act("New product", () => edit(null, line), { kind: "primary", icon: "add", disabled: !models.length });
-  const none = models.length ? "No products yet." : "A product needs a model. Train one in Set-up first.";
-  const rows = pagerOver(products, (some) => table(columns(line, act), some, none), ["Previous", "Next"]);
+  const add = act("New product", () => edit(null, line), {
+    kind: "primary",
+    icon: "add",
+    disabled: !models.length,
+  });
+  const none = models.length
+    ? "No products yet."
+    : "A product needs a model. Train one in Set-up first.";
+  const rows = pagerOver(products, (some) => table(columns(line, act), some, none), [
+    "Previous",
+    "Next",
+  ]);
   const overruled = products.filter((product) => product.overruled_by);
   fill(
     main,
@@ -35,8 +59,15 @@ function columns(line, act) {
     act("Delete", () => remove(product), { kind: "quiet", ...named(product, "Delete") }),
   ];
   return [
-    { title: "Product", cell: (product) => el("div", { class: "row" }, el("b", { class: "wraps" }, product.name), running(product)) },
-    { title: "Model", cell: ({ model: id }) => el("a", { href: `#/models${queryOf({ id })}` }, id) },
+    {
+      title: "Product",
+      cell: (product) =>
+        el("div", { class: "row" }, el("b", { class: "wraps" }, product.name), running(product)),
+    },
+    {
+      title: "Model",
+      cell: ({ model: id }) => el("a", { href: `#/models${queryOf({ id })}` }, id),
+    },
     { title: "Settings", cell: settingsOf },
     { title: "", cell: (product) => el("div", { class: "actions" }, actions(product)) },
   ];
@@ -44,7 +75,9 @@ function columns(line, act) {
 
 function settingsOf(product) {
   const given = Object.entries(SETTINGS).filter(([key]) => product[key] !== null);
-  const words = given.map(([key, { name, unit }]) => el("div", {}, `${name} ${product[key]} ${unit}`));
+  const words = given.map(([key, { name, unit }]) =>
+    el("div", {}, `${name} ${product[key]} ${unit}`),
+  );
   return words.length ? words : el("span", { class: "muted" }, "The usual");
 }
 
@@ -53,8 +86,16 @@ function decision(product, line, act) {
   const judging = (recipe) => `${recipe.model} at ${recipe.threshold ?? "its own threshold"}`;
   return notice(
     "warn",
-    el("strong", {}, `${product.name}: ${product.overruled_by} has since replaced its model or threshold on the line.`),
-    el("p", {}, `The product names ${judging(product)}. The line now runs ${judging({ model, threshold })}.`),
+    el(
+      "strong",
+      {},
+      `${product.name}: ${product.overruled_by} has since replaced its model or threshold on the line.`,
+    ),
+    el(
+      "p",
+      {},
+      `The product names ${judging(product)}. The line now runs ${judging({ model, threshold })}.`,
+    ),
     el("p", {}, "Operators cannot open a lot with it until quality has decided."),
     el(
       "div",
@@ -76,11 +117,18 @@ function edit(product, { products, models, setup }) {
     fields: [
       !product && nameField(products),
       field("Model", select({ name: "model", required: true }, choices, recipe.model)),
-      el("div", { class: "fields" }, Object.keys(SETTINGS).map((key) => settingField(key, recipe[key]))),
+      el(
+        "div",
+        { class: "fields" },
+        Object.keys(SETTINGS).map((key) => settingField(key, recipe[key])),
+      ),
     ],
     action: "Save",
     submit: ({ name = product.name, model, ...settings }) => {
-      const numbers = Object.entries(settings).map(([key, text]) => [key, text === "" ? null : Number(text)]);
+      const numbers = Object.entries(settings).map(([key, text]) => [
+        key,
+        text === "" ? null : Number(text),
+      ]);
       return send("PUT", pathOf(name.trim()), { model, ...Object.fromEntries(numbers) });
     },
   });
@@ -92,7 +140,9 @@ function nameField(products) {
     const name = target.value.trim();
     const taken = products.some((product) => product.name === name);
     const plain = /^[\p{L}\p{N}_]([\p{L}\p{N}_ .@-]*[\p{L}\p{N}_])?$/u.test(name);
-    const fault = taken ? "There is a product of that name." : "Use letters and digits, with spaces, dots or dashes between.";
+    const fault = taken
+      ? "There is a product of that name."
+      : "Use letters and digits, with spaces, dots or dashes between.";
     target.setCustomValidity(plain && !taken ? "" : fault);
   };
   return field("Name", { name: "name", required: true, maxlength: 64, autofocus: true, oninput });

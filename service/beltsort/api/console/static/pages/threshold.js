@@ -10,12 +10,35 @@ const SETTLE_MS = 150;
 export function thresholdCard(model, inForce, refresh, signal) {
   const own = model.card.thresholds.reject;
   const current = inForce ?? own;
-  const range = { min: 0, max: 1, oninput: ({ target }) => target.validity.valid && choose(target) };
-  const slider = el("input", { ...range, type: "range", step: 0.01, value: current, "aria-label": "Threshold slider" });
-  const exact = el("input", { ...range, type: "number", step: "any", value: current, required: true, "aria-label": "Threshold" });
+  const range = {
+    min: 0,
+    max: 1,
+    oninput: ({ target }) => target.validity.valid && choose(target),
+  };
+  const slider = el("input", {
+    ...range,
+    type: "range",
+    step: 0.01,
+    value: current,
+    "aria-label": "Threshold slider",
+  });
+  const exact = el("input", {
+    ...range,
+    type: "number",
+    step: "any",
+    value: current,
+    required: true,
+    "aria-label": "Threshold",
+  });
   const effect = el("div", { class: "stack", role: "status" });
-  const apply = button("Apply", () => change(preview), { kind: "primary", needs: "quality", disabled: true });
-  const restore = button(`Back to its own, ${own}`, async () => change(await previewOf(own)), { needs: "quality" });
+  const apply = button("Apply", () => change(preview), {
+    kind: "primary",
+    needs: "quality",
+    disabled: true,
+  });
+  const restore = button(`Back to its own, ${own}`, async () => change(await previewOf(own)), {
+    needs: "quality",
+  });
   let preview = null;
   let settling = null;
 
@@ -38,13 +61,24 @@ export function thresholdCard(model, inForce, refresh, signal) {
 
   async function change(found) {
     const threshold = found.threshold === own ? null : found.threshold;
-    const question = { title: `Set the threshold to ${found.threshold}?`, action: "Set the threshold" };
+    const question = {
+      title: `Set the threshold to ${found.threshold}?`,
+      action: "Set the threshold",
+    };
     const submit = () => send("PUT", "/v1/threshold", { threshold });
-    if (await ask({ ...question, text: "It takes effect at once.", fields: effectOf(found), submit })) await refresh();
+    if (
+      await ask({ ...question, text: "It takes effect at once.", fields: effectOf(found), submit })
+    )
+      await refresh();
   }
 
   showEffect();
-  const ends = el("div", { class: "ends muted" }, el("small", {}, "Rejects more"), el("small", {}, "Rejects fewer"));
+  const ends = el(
+    "div",
+    { class: "ends muted" },
+    el("small", {}, "Rejects more"),
+    el("small", {}, "Rejects fewer"),
+  );
   return card(
     `Threshold in force: ${current}${inForce === null ? ", the model's own" : ""}`,
     el("div", { class: "slider" }, el("div", {}, slider, ends), exact),
@@ -54,12 +88,18 @@ export function thresholdCard(model, inForce, refresh, signal) {
 }
 
 function effectOf({ kernels, rejected, would_reject, newly_accepted, newly_rejected }) {
-  if (!kernels) return el("p", { class: "muted" }, "This model has judged no kernels lately, so there is no preview.");
+  if (!kernels)
+    return el(
+      "p",
+      { class: "muted" },
+      "This model has judged no kernels lately, so there is no preview.",
+    );
   const tiles = [
-    tile("Would reject", percent(would_reject / kernels), { note: `it was ${percent(rejected / kernels)}` }),
     tile("Newly rejected", number(newly_rejected)),
     tile("Newly accepted", number(newly_accepted), { tone: newly_accepted ? "warn" : null }),
   ];
-  const scope = el("small", { class: "muted" }, `Of the latest ${count(kernels, "kernel")} that the model's score decided.`);
-  return [el("div", { class: "tiles" }, tiles), scope];
+  const rate =
+    `Of the latest ${count(kernels, "kernel")} that were scored, this would reject ` +
+    `${percent(would_reject / kernels)}. The line rejected ${percent(rejected / kernels)}.`;
+  return [el("p", {}, rate), el("div", { class: "tiles" }, tiles)];
 }

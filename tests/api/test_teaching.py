@@ -14,6 +14,8 @@ from beltsort.api import explaining
 from beltsort.api.token import load_token
 from beltsort.cli import app
 from beltsort.model.folder import read_card
+from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.overlay import FalseColour
 from beltsort.records.evidence import kernel_file, references_file
 from beltsort_models import bundled
 from tests.api.served import StillLine, eventually, problem, serve
@@ -23,7 +25,7 @@ from tests.model.graphs import graph, write_model
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    """The demo model, but for its card's claim to be real, so that only the kernels are simulated."""
+    """The demo model's card is made to say that it is real, so only the kernels are simulated."""
     state = tmp_path_factory.mktemp("state")
     model = shutil.copytree(bundled("n17e"), state / ".model")
     card = read_card(model).model_copy(update={"simulated": False})
@@ -92,8 +94,16 @@ def test_the_picture_is_the_kernel_and_the_map_marks_only_a_patch(served, http):
 
     good, patch, damp = map(explained, (served.good, served.patch, served.damp))
     assert {found["map"]["source"] for found in patch} == {"oddness"}
-    assert np.median(list(map(oddest, good))) < 1.25 < np.median(list(map(oddest, patch)))
+    assert np.median(list(map(oddest, good))) < 1 < np.median(list(map(oddest, patch)))
     assert np.median(list(map(outside, good))) < 0.2 < 0.4 < min(map(outside, damp))
+
+
+def test_a_bad_element_beyond_a_kernels_box_leaves_its_picture_alone():
+    white, nm = np.full((12, 40), 1000, np.float32), np.linspace(1000, 1600, 12)
+    white[:, 25] = 0
+    lines = np.random.default_rng(0).integers(100, 900, (30, 12, 40), np.uint16)
+    shown = FalseColour(Calibration(0 * white, white, nm, 4095))
+    np.testing.assert_array_equal(shown(lines[..., :10].copy()), shown(lines)[:, :10])
 
 
 def test_a_graphs_own_map_is_shown_as_such(served, http, tmp_path):

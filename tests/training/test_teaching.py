@@ -134,7 +134,7 @@ def test_the_command_loads_none_of_the_slow_libraries(parent, tmp_path):
     table = write_table(tmp_path / "new.csv", worse=5)
     code = (
         "import sys; from beltsort.cli import app; app(standalone_mode=False);"
-        "print('loaded', {'torch', 'matplotlib', 'sklearn', 'dask', 'scipy.stats'} & {*sys.modules})"
+        "print({'torch', 'matplotlib', 'sklearn', 'dask', 'scipy.stats'} & {*sys.modules})"
     )
     command = [
         sys.executable,
@@ -149,7 +149,7 @@ def test_the_command_loads_none_of_the_slow_libraries(parent, tmp_path):
     ]
     done = subprocess.run(command, capture_output=True, text=True)
     assert f"Taught from {model_id(read_card(parent))}: 5 new" in done.stdout, done.stderr
-    assert done.stdout.endswith("loaded set()\n")
+    assert done.stdout.endswith("\nset()\n")
 
 
 @pytest.mark.parametrize("shape", [(210, 11, 2, 1), (210, 15, 2, 2), (224, 23, 3, 0), (5, 1, 3, 0)])

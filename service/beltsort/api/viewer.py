@@ -4,6 +4,7 @@ A job's child takes a second to start, and a gallery asks for fifty pictures. So
 """
 
 import asyncio
+import logging
 import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
@@ -19,6 +20,7 @@ from beltsort.api.job import Order
 
 _IDLE_S = 600
 """It gives its memory back when nobody has looked for this long."""
+_log = logging.getLogger(__name__)
 
 
 class Viewer:
@@ -38,6 +40,7 @@ class Viewer:
                 async with asyncio.timeout(limits.LOOK_S):
                     status, reply = await self._exchange(Order(task=task, arguments=arguments))
             except (OSError, EOFError) as error:  # a timeout is an OSError
+                _log.warning("The viewer ended or gave no answer to `%s`: %r", task, error)
                 await self._end()
                 detail = "The line has had no time or memory to spare for this. Try again."
                 raise HTTPException(503, detail) from error

@@ -73,10 +73,15 @@ class Overlay:
 class FalseColour:
     def __init__(self, calibration: Calibration) -> None:
         self._probe = Probe(calibration, colour_wavelengths(calibration.wavelengths_nm))
+        self._samples = len(calibration.live)
 
     def __call__(self, lines: Lines) -> np.ndarray:
-        """(lines, bands, samples) to (lines, samples, BGR)."""
-        return shades(self._probe(lines))
+        """(lines, bands, samples) to (lines, samples, BGR). The lines may end early."""
+        samples = lines.shape[2]
+        if samples < self._samples:  # The probe visits every bad element, wherever it lies.
+            lines = np.pad(lines, ((0, 0), (0, 0), (0, self._samples - samples)))
+            lines.flags.writeable = False  # Numba would compile writable arrays a second time.
+        return shades(self._probe(lines)[..., :samples])
 
 
 def colour_wavelengths(camera_nm: Sequence[float]) -> tuple[float, float, float]:

@@ -1,8 +1,9 @@
-"""How well five kernels teach the demo models a defect that they never saw, over many seeds.
+"""How well five kernels teach a model a defect that it never saw, over many seeds.
 
-    python -m tests.benchmarks.learning.teach_in [MODEL ...]
+    python -m tests.benchmarks.learning.teach_in [MODEL:DEFECT ...]
 
-Each draw teaches five other damp kernels. All are judged on the same unseen simulated trays.
+MODEL is a bundled one. If it knows the defect, it is first trained again without that class.
+Each draw teaches five other kernels, and all are judged on the same unseen simulated trays.
 """
 
 import sys
@@ -22,7 +23,7 @@ from beltsort_training.teaching import Parent, teach
 from beltsort_training.training import Aims
 
 DRAWS, TAUGHT = 10, 5
-UNSEEN = {"damp": 100, "good": 200, "patch": 50, "stale": 50}
+CASES = ("fx17:damp", "n17e:damp", "fx17:stale", "fx17:patch")
 
 
 def trays(parent, camera, seed, counts):
@@ -31,33 +32,42 @@ def trays(parent, camera, seed, counts):
         return parent.read(Path(folder), silently)
 
 
-def shares(model, data):
+def without(defect, parent, good, out):
+    """Its encoder must have learned nothing, as that of `auto` has not."""
+    parent.examples = [each for each in parent.examples if each.label != defect]
+    teach(parent, good, (), out, 0, silently, Aims())
+    return Parent(out)
+
+
+def shares(model, data, defect):
     resample = Resampler(data.wavelengths_nm, model.card.wavelengths_nm)
     rulings = [rule(model, resample(each.cube), each.mask) for each in data.examples]
-    truth = np.array([each.label for each in data.examples])
-    named = np.array([each.label == "damp" for each in rulings])
+    own = np.array([each.label == defect for each in data.examples])
+    named = np.array([each.label == defect for each in rulings])
     passed = np.array([each.decision == "accept" for each in rulings])
     return {
-        "damp named": named[truth == "damp"].mean(),
-        "damp rejected": 1 - passed[truth == "damp"].mean(),
-        "good accepted": passed[truth == "good"].mean(),
-        "other bad rejected": 1 - passed[np.isin(truth, ("patch", "stale"))].mean(),
+        "named": named[own].mean(),
+        "rejected": 1 - passed[own].mean(),
+        "good accepted": passed[~own].mean(),
     }
 
 
-def measure(name, out):
+def measure(name, defect, scratch):
     parent, camera = Parent(bundled(name)), name.partition("-")[0]
-    unseen, draws = trays(parent, camera, 100, UNSEEN), []
+    if defect in parent.card.classes:
+        parent = without(defect, parent, trays(parent, camera, 99, {"good": 1}), scratch / "old")
+    unseen, draws = trays(parent, camera, 100, {defect: 100, "good": 200}), []
     for seed in range(DRAWS):
-        five = trays(parent, camera, seed, {"damp": TAUGHT})
-        teach(parent, five, (), out, 0, silently, Aims())
-        draws.append(shares(Model(out, "cpu"), unseen))
-    for what, before in shares(parent.model, unseen).items():
+        five = trays(parent, camera, seed, {defect: TAUGHT})
+        teach(parent, five, (), scratch / "new", 0, silently, Aims())
+        draws.append(shares(Model(scratch / "new", "cpu"), unseen, defect))
+    for what, before in shares(parent.model, unseen, defect).items():
         least, median, most = np.quantile([draw[what] for draw in draws], [0, 0.5, 1])
-        print(f"{name}: {what}: {before:.1%} before, {median:.1%} ({least:.1%} to {most:.1%})")
+        spread = f"{median:.1%} ({least:.1%} to {most:.1%})"
+        print(f"{name}, {defect}: {what} {before:.1%} before, then {spread}", flush=True)
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("fx17", "n17e"):
+    for case in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(name, Path(scratch, "model"))
+            measure(*case.split(":"), Path(scratch))

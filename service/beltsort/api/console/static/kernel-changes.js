@@ -3,7 +3,7 @@
 import { send } from "./api.js";
 import { button, card, el, fill, icon, loading, notice } from "./dom.js";
 import { count, number } from "./format.js";
-import { kernelTile, ruling, taughtMark } from "./kernel-tile.js";
+import { kernelTile, nameOf, ruling, taughtMark } from "./kernel-tile.js";
 
 /** So many are judged within a second. The rest of the store follows while they are looked at. */
 const AT_FIRST = 100;
@@ -29,7 +29,8 @@ function turning(changes, from, to) {
 
 function sections({ judged, accepted, skipped, changes }, whole, signal) {
   const [freed, lost] = [turning(changes, "reject", "accept"), turning(changes, "accept", "reject")];
-  const renamed = changes.filter((one) => one.old.decision === one.new.decision);
+  // The nearest class of what stays foreign is of no interest.
+  const renamed = changes.filter(({ old, new: now }) => old.decision === now.decision && nameOf(old) !== nameOf(now));
   const scope = whole
     ? `All ${count(judged, "stored kernel")} were judged again.`
     : `The newest ${count(judged, "stored kernel")} were judged again. The older ones are being judged now…`;

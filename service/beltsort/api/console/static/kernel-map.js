@@ -3,9 +3,6 @@
 import { el, svg } from "./dom.js";
 import { number } from "./format.js";
 
-/** One good kernel in twenty has a spot above 1, so little is made of anything near it. */
-const [CALM, STARK] = [1.25, 3];
-
 /** `address` is the kernel's picture. */
 export function mapFigures(verdict, address, map) {
   const width = verdict.last_sample - verdict.first_sample + 1;
@@ -41,8 +38,8 @@ function reading({ source, usual }, values) {
   const caveat = "This is measured on the pixels: the model gives no map of its own.";
   if (!usual) return { title, words: `The oddest spots are marked, however slight. ${caveat}`, heat: relative };
   const found =
-    most > CALM * usual
-      ? `The outlined spot is ${number(most / usual, 1)} times as odd as spots on good kernels get.`
+    most > usual
+      ? `The outlined spot is ${number(most / usual, 1)} times as odd as any on 19 good kernels in 20.`
       : "No spot stands out more than on a good kernel. A fault that covers all of it shows only in the spectrum.";
-  return { title, words: `${found} ${caveat}`, heat: (value) => (value / usual - CALM) / (STARK - CALM) };
+  return { title, words: `${found} ${caveat}`, heat: (value) => value / usual - 1 };
 }

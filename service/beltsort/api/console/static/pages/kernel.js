@@ -66,7 +66,7 @@ function verdictFacts(verdict) {
     ["Ejection", ejection(verdict)],
     [verdict.reason === "foreign" ? "Nearest class" : "Taken for", verdict.label],
     ["Reject score", score === null ? null : percent(score)],
-    ["Strangeness", novelty === null ? null : `${number(novelty, 2)} (usually foreign above 1)`],
+    ["Novelty", novelty === null ? null : `${number(novelty, 2)} (1 is the limit that training set)`],
     ["Time", `${when(verdict.time).split(",")[0]}, ${clock(verdict.time)}`],
     ["Lot", link(`#/kernels?${new URLSearchParams({ lot: verdict.lot })}`, verdict.lot)],
     ["Model", model && link(`#/models?id=${model.split("@")[0]}`, model)],

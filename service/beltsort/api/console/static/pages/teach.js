@@ -5,6 +5,7 @@ import { badge, button, card, choice, el, empty, fill, heading, icon, notice, ta
 import { count, number, sentence } from "../format.js";
 import { showCandidate, waitingCandidate } from "../kernel-candidate.js";
 import { kernelPicture } from "../kernel-tile.js";
+import { overruledNotice } from "../overruled.js";
 import { trainingProgress } from "../training.js";
 
 const SHOWN = 6;
@@ -43,7 +44,8 @@ export async function show(main, { signal }) {
     look(null);
     const labels = await get("/v1/teaching", { signal });
     const model = labels.model && (await get(`/v1/models/${labels.model}`, { signal })).card;
-    fill(lesson, labels.obstacle && notice("warn", sentence(labels.obstacle)), lessonCard(labels, model, teach, signal));
+    const obstacle = labels.obstacle && notice("warn", sentence(labels.obstacle));
+    fill(lesson, await overruledNotice(signal), obstacle, lessonCard(labels, model, teach, signal));
   }
 
   const note = "Label a few kernels, make a candidate, and see what it would change before it runs.";

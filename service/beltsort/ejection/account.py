@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from beltsort.ejection.alarms import Alarms, Mishap
+from beltsort.ejection.endless import Endless
 from beltsort.ejection.report import Span, Stamp
 from beltsort.ejection.unseen import UnseenBelt
 from beltsort.status import LATENCY_BUCKETS_MS, InspectorStatus, Latencies
@@ -32,6 +33,7 @@ class Account:
     """How far that stream is accounted for."""
     unseen: UnseenBelt = field(default_factory=UnseenBelt)
     alarms: Alarms = field(default_factory=Alarms)
+    endless: Endless = field(default_factory=Endless)
 
     def add_span(self, span: Span) -> None:
         lines = span.stop.line - span.start.line
@@ -47,6 +49,8 @@ class Account:
             self.ejections[verdict.ejection] += 1
         if mishap := _ALARMING.get(verdict.reason):
             self.alarms.count(mishap, now_ns)
+        if self.endless.goes_on_in(verdict):
+            self.alarms.count(Mishap.OVERSIZE, now_ns)
         latency_ms = verdict.latency_ms or 0
         self.latency_counts[bisect_left(LATENCY_BUCKETS_MS, latency_ms)] += 1
         self.latency_sum_ms += latency_ms

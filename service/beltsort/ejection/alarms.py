@@ -21,6 +21,11 @@ class Mishap(Enum):
         "kernels rejected for lack of time",
         "Feed less, or free the processor; `beltsort bench` shows what this machine holds.",
     )
+    OVERSIZE = (
+        "pieces of an endless object rejected, with any product on it",
+        "If the light is brighter than when the white was taken, take a new white. Otherwise "
+        "clear the belt and the window, and spread the feed.",
+    )
     MODEL_ERROR = (
         "kernels rejected because the model raised an error or gave no number",
         "Run `beltsort check`, and retrain or replace the model.",

@@ -19,7 +19,9 @@ LEFT_OUT = {
     "/v1/belt",  # Nor does this.
     "/readyz",  # It answers 503 by design, once the mode has been changed.
 }
-START_A_PROCESS = {"/v1/inspect", "/v1/models", "/v1/recheck", "/v1/trays", "/v1/scale"}
+START_A_PROCESS = {
+    *("/v1/inspect", "/v1/models", "/v1/recheck", "/v1/trays", "/v1/scale", "/v1/teaching"),
+}
 
 
 def test_no_request_gets_a_5xx_or_a_reply_outside_the_schema(tmp_path):

@@ -10,6 +10,7 @@ import httpx
 import yaml
 
 from tests.daemon.rig import until
+from tests.ejection.plc import free_port
 from tests.tools import program
 
 ROOT = Path(__file__).parents[2]
@@ -33,11 +34,6 @@ def certify(folder, name="api", days=365, issuer=None):
     request += ["-CA", issuer["certificate"], "-CAkey", issuer["key"]] if issuer else []
     tool("openssl", *request, "-days", days, "-out", pair["certificate"], "-keyout", pair["key"])
     return pair
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextlib.contextmanager

@@ -13,7 +13,8 @@ from beltsort.daemon.checkup.devices import check_tls
 from beltsort.errors import BeltsortError, ConfigError
 from tests.api.served import StillLine
 from tests.daemon.rig import write_config
-from tests.deploy.rig import certify, free_port, tool
+from tests.deploy.rig import certify, tool
+from tests.ejection.plc import free_port
 
 
 def found(folder, **api):

@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 from tests.daemon.rig import BELTSORT, until
-from tests.deploy.rig import DEPLOY, ROOT, free_port, prometheus, query, tool
+from tests.deploy.rig import DEPLOY, ROOT, prometheus, query, tool
+from tests.ejection.plc import free_port
 
 pytestmark = pytest.mark.live
 

@@ -19,7 +19,8 @@ from beltsort.config import load_config
 from beltsort.daemon.rundir import Role, RunDir
 from tests.acquisition.messages import hello
 from tests.daemon.rig import Grabber, Served, until, write_config
-from tests.deploy.rig import certify, free_port, notifications, prometheus, query
+from tests.deploy.rig import certify, notifications, prometheus, query
+from tests.ejection.plc import free_port
 from tests.model.graphs import write_model
 from tests.pipeline.scenes import Painting
 

@@ -52,7 +52,7 @@ class Child:
             [sys.executable, "-P", "-m", "beltsort.daemon.process", role, str(os.getpid())],
             stdin=subprocess.PIPE,
             pass_fds=[lock_fd],
-            env=os.environ | _ONE_THREAD | (_KEEP_FREED_MEMORY if handles_lines else {}),
+            env={**os.environ, **_ONE_THREAD, **(_KEEP_FREED_MEMORY if handles_lines else {})},
         )
         assert self.process.stdin
         with contextlib.suppress(BrokenPipeError), self.process.stdin as pipe:

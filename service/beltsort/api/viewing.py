@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import validate_call
 
-from beltsort.api.job import Order, give_way_to_the_line
+from beltsort.api.job import Order
 from beltsort.errors import BeltsortError
+from beltsort.priority import give_way_to_the_line
 
 
 def main() -> None:

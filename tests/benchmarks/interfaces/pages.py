@@ -1,5 +1,6 @@
 """Every page in the console's own list, opened afresh in headless Chromium."""
 
+import math
 import re
 import shutil
 import time
@@ -37,13 +38,13 @@ def pages(line, size):
 def _opened(page, url, name, size):
     """Until it is drawn and stays so. The note says how busy it then keeps the browser."""
     devtools = page.context.new_cdp_session(page)
-    start_s = drawn_s = time.perf_counter()
+    start_s, drawn_s = time.perf_counter(), math.inf
     page.goto(url, wait_until="commit")
     while (now_s := time.perf_counter()) < drawn_s + QUIET_S:
         if now_s > start_s + 30:
             return Row(name, size, None, note="FAILED: never drawn")
-        if not page.evaluate(DRAWN):
-            drawn_s = time.perf_counter()
+        drawn = page.evaluate(DRAWN)
+        drawn_s = min(drawn_s, time.perf_counter()) if drawn else math.inf
         page.wait_for_timeout(15)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.wait_for_timeout(1000 * WATCHED_S)

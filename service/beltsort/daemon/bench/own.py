@@ -39,14 +39,17 @@ def require_idle(config: Config) -> None:
 def own_line(config: Config, model: Path | None, load: Load) -> Subject:
     """With the product and model that the line last ran, unless another `model` is given."""
     require_idle(config)
-    setup = stored_setup(config, at_rest=True)
+    setup = stored_setup(_with_model(config, model or config.model.path), at_rest=True)
     if not (model := model or setup.model_folder(config)):
         raise ConfigError(f"{config.line.name} has no model; set `model.path`, or give --model")
-    config = setup.recipe.applied_to(config)
-    config = config.model_copy(update={"model": config.model.model_copy(update={"path": model})})
+    config = _with_model(setup.recipe.applied_to(config), model)
     source, origin = _source(config, read_card(model), load)
     assert source.line_rate_hz
     return Subject(config=harmless(config, source), camera_hz=source.line_rate_hz, origin=origin)
+
+
+def _with_model(config: Config, path: Path | None) -> Config:
+    return config.model_copy(update={"model": config.model.model_copy(update={"path": path})})
 
 
 def _source(config: Config, card: Card, load: Load) -> tuple[ReplaySource | SimulatorSource, str]:

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from beltsort.daemon.recording import MISSING
 from beltsort.errors import CaptureError
 from beltsort.model.card import Finding
 from beltsort.pipeline.calibration import Calibration
@@ -34,9 +35,12 @@ def whole_kernels(lines, calibration):
     return [kernel for kernel in found if not kernel.flaw]
 
 
+def painted(shape):
+    return np.repeat(np.where(shape, 500, 100).astype(np.uint16)[:, None], 8, axis=1)
+
+
 def measure_painted(shape):
-    lines = np.repeat(np.where(shape, 500, 100).astype(np.uint16)[:, None], 8, axis=1)
-    return measure_discs(whole_kernels(lines, PLAIN), PLAIN)
+    return measure_discs(whole_kernels(painted(shape), PLAIN), PLAIN)
 
 
 def radius(lines, samples, sample=100, tilt=0.0):
@@ -96,6 +100,12 @@ def test_a_washer_on_a_slow_belt_is_measured_along_and_across_and_crumbs_are_ign
 def test_what_would_give_a_wrong_scale_is_refused(shape, words):
     with pytest.raises(CaptureError, match=words):
         measure_painted(shape)
+
+
+def test_a_gap_in_a_recording_is_no_object_and_spoils_the_disc_that_it_cuts():
+    lines = painted(radius(50, 50) < 1)
+    lines[[100, 170]] = MISSING
+    assert whole_kernels(lines, PLAIN) == []
 
 
 def test_the_sieve_drops_empty_belt_and_keeps_every_kernel_as_it_was():

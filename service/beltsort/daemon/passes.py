@@ -20,7 +20,7 @@ from beltsort.pipeline.kernel import Kernel
 from beltsort.pipeline.offline import MAX_LINES, find_kernels
 from beltsort.pipeline.overlay import Outline, Overlay
 from beltsort.pipeline.sieve import Sieve, in_steps
-from beltsort.wire import Camera
+from beltsort.wire import Camera, Counts
 
 MOST_LINES = 20_000
 """For one picture."""
@@ -63,7 +63,7 @@ class Pass:
             self._cut_short = f"a recording lasts at most {order.seconds:g} s"
         return not self._cut_short
 
-    def _sift(self, live: Recordable, blocks: Iterator[Lines]) -> Iterator[Lines]:
+    def _sift(self, live: Recordable, blocks: Iterator[Counts]) -> Iterator[Lines]:
         for lines in self._near_objects(live, blocks):
             if self._bytes + lines.nbytes > self._order.megabytes * 1e6 or self._lines > MOST_LINES:
                 self._cut_short = "it reached the size that a recording may have"
@@ -73,7 +73,7 @@ class Pass:
         if not self._lines:
             raise _nothing_passed()
 
-    def _near_objects(self, live: Recordable, blocks: Iterator[Lines]) -> Iterator[Lines]:
+    def _near_objects(self, live: Recordable, blocks: Iterator[Counts]) -> Iterator[Lines]:
         camera = live.camera
         calibration = Calibration(live.dark, live.white, camera.wavelengths_nm, camera.full_scale)
         sieve = Sieve(finder.Finder(calibration, Finding(), self._max_lines))
@@ -85,7 +85,7 @@ class Pass:
 
     def _counts(self, kernel: Kernel, camera: Camera) -> bool:
         """A crumb must not end the wait for a disc."""
-        width_mm = kernel.mask.shape[1] * self._order.line.field_of_view_mm / camera.samples
+        width_mm = len(kernel.mask[0]) * self._order.line.field_of_view_mm / camera.samples
         return width_mm >= (self._order.disc_mm or 0) / 2
 
     def _show(self, stage: str) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from beltsort.arrays import Lines
 from beltsort.pipeline.finder import STEP_LINES, Finder
 from beltsort.pipeline.kernel import Block, Kernel
+from beltsort.wire import Counts
 
 MARGIN_LINES = 4
 """Bare belt that is kept before and after each kernel, so that no cut touches one."""
@@ -49,7 +50,7 @@ class Sieve:
                 yield block.lines
 
 
-def in_steps(blocks: Iterable[Lines]) -> Iterator[Block]:
+def in_steps(blocks: Iterable[Counts]) -> Iterator[Block]:
     """The same lines, numbered from 0, in blocks of about `STEP_LINES`."""
     first_line, gathered = 0, []
     for lines in blocks:

@@ -4,6 +4,7 @@ import { download, get, send } from "../../api.js";
 import { button, el, fill, notice, table, update } from "../../dom.js";
 import { number } from "../../format.js";
 import { modelReport } from "../../model-report.js";
+import { overruledNotice } from "../../overruled.js";
 import { trainingProgress } from "../../training.js";
 import { action, row, settled, sign, signature } from "./parts.js";
 
@@ -52,11 +53,17 @@ export const report = {
 };
 
 function describe({ id, card }, guide) {
-  const use = () => send("POST", `/v1/models/${id}/activate`).then(() => sign(guide, "report"));
+  const overruled = el("div");
+  async function use() {
+    await send("POST", `/v1/models/${id}/activate`);
+    await sign(guide, "report");
+    fill(overruled, await overruledNotice(guide.signal));
+  }
   const save = () => download(`/v1/models/${id}/report.html`, `${id}.html`);
   return [
     el("p", {}, "Each kernel was judged by a model that had not seen it. To do better, record more and train again."),
     modelReport(card),
     row(action("Use this model", use, "quality"), button("Full report, with charts", save, { icon: "download" })),
+    overruled,
   ];
 }

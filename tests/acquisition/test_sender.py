@@ -1,4 +1,4 @@
-from pathlib import Path
+import runpy
 
 import numpy as np
 import pytest
@@ -8,8 +8,7 @@ from beltsort import wire
 from beltsort.acquisition.sender import Sender
 from beltsort.acquisition.source import Exposed
 from tests.acquisition.messages import HELLO, counts
-
-MANUAL = (Path(__file__).parents[2] / "docs" / "wire.md").read_text()
+from tests.docs.manual import EXAMPLES
 
 
 class Grabber:
@@ -59,8 +58,7 @@ def test_a_live_source_drops_lines_rather_than_wait_for_the_daemon(daemon):
 
 
 def test_the_manuals_sender_speaks_the_format(daemon):
-    example = {}
-    exec(MANUAL.split("```python\n")[1].split("```")[0], example)
+    example = runpy.run_path(str(EXAMPLES / "sender.py"))
     camera = {name: value for name, value in HELLO.items() if name != "t_ns"}
     grabbed = [(number, number * 10**6, counts(1)[0]) for number in (0, 2)]
     example["stream"](daemon.last_endpoint, camera, counts(1), counts(2), lambda: grabbed)

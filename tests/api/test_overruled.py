@@ -3,7 +3,7 @@
 import pytest
 
 from beltsort.model.shelf import Shelf
-from tests.api.served import problem
+from tests.api.served import problem, serve
 from tests.api.test_lots import opened, product
 from tests.model.graphs import write_model
 
@@ -59,3 +59,15 @@ def test_a_new_threshold_stands_until_quality_goes_back_or_opens_the_product(
 
     opened(quality, "B", product="almonds")
     assert (line.setup.recipe.threshold, marks(quality)["almonds"]) == (0.4, None)
+
+
+def test_another_model_in_the_config_file_overrules_too_and_a_restart_does_not(
+    line, tmp_path, bearer
+):
+    first, second = (write_model(tmp_path / name, method=name) for name in "ab")
+    with serve(line, tmp_path, first) as client:
+        client.headers.update(bearer)
+        product(client)
+    for model, mark in [(first, None), (second, "config file"), (second, "config file")]:
+        with serve(line, tmp_path, model) as client:
+            assert marks(client) == {"almonds": mark}

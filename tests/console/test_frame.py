@@ -27,7 +27,10 @@ def test_the_banner_follows_the_line(console, quality, line):
         ({"inspector": InspectorStatus(simulated=True)}, "Simulated line"),
         ({"alarms": (Alarm(code="disk", words="full", advice="empty it"),)}, "1 alarm"),
         (stopped, "Stopped"),
-        (stopped | {"ejector": EjectorStatus(chosen_mode=Mode.SORT)}, "Not readyThe plant does not permit"),
+        (
+            stopped | {"ejector": EjectorStatus(chosen_mode=Mode.SORT)},
+            "Not readyThe plant does not permit",
+        ),
     ]:
         line.now = replace(well, **change)
         expect(banner).to_contain_text(words)

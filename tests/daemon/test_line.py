@@ -172,4 +172,5 @@ def test_what_cannot_start_exits_2_with_the_cause(line, tmp_path):
 def test_the_demo_sorts_from_any_folder(tmp_path):
     result = run("demo", "--port", 0, "--seconds", 3, cwd=tmp_path, check=True)
     assert re.match(r"Simulated: [\d,]+ lines, [1-9][\d,]* accepted", result.stdout)
+    assert re.search(r"http://127.0.0.1:\d+/#token=[\w-]{16,}\n", result.stderr)
     assert list(tmp_path.iterdir()) == []

@@ -13,7 +13,7 @@ from beltsort.api.line import Line
 from beltsort.api.people import CONFIG_FILE, Person, Role
 from beltsort.config import Config
 from beltsort.model.shelf import Shelf
-from beltsort.recipe import Setup
+from beltsort.recipe import Recipe, Setup
 from beltsort.records import notes, overruled
 from beltsort.records.setup import NOTE, stored_setup
 from beltsort.records.store import Store
@@ -30,6 +30,9 @@ class Changeover:
             self.shelf.add(config.model.path)
         with store.writing() as connection:
             _note_edits(connection, Person(CONFIG_FILE, Role.QUALITY, store), config)
+            if stored := notes.get(connection, NOTE):
+                old = Recipe(**stored["recipe"])
+                overruled.mark(connection, old, self.setup.recipe, CONFIG_FILE)
             self._store(connection, self.setup, Person(CONFIG_FILE, Role.QUALITY, store))
 
     @property

@@ -8,8 +8,9 @@ With 10 million verdicts it needs 5 GB in the temporary folder, and PostgreSQL's
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
+from multiprocessing import get_context
 from pathlib import Path
 
 from beltsort.daemon.backup.backup import back_up
@@ -31,24 +32,31 @@ def timed(what, rows):
     print(f"{what} of {rows:,}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU; {rates}", flush=True)
 
 
+def unqueued_s():
+    """A clock that stands while this thread waits for a core, which other work would sway."""
+    waited_ns = int(Path("/proc/thread-self/schedstat").read_text().split()[1])
+    return time.perf_counter() - waited_ns / 1e9
+
+
 def slowest_commit_ms(writer, going_on):
     """At the reference load: ten verdicts, ten times a second."""
     slowest_s = 0
     while going_on():
-        start_s = time.perf_counter()
+        start_s = unqueued_s()
         store(writer, *[accepted()] * 10)
-        slowest_s = max(slowest_s, time.perf_counter() - start_s)
+        slowest_s = max(slowest_s, unqueued_s() - start_s)
         time.sleep(0.1)
     return 1000 * slowest_s
 
 
-def back_up_while_recording(line, path, total):
-    def work():
-        with timed("backup", total):
-            back_up(line, path)
+def timed_backup(line, path, total):
+    with timed("backup", total):
+        back_up(line, path)
 
-    with Writer(line.state_dir) as writer, ThreadPoolExecutor() as pool:
-        backup, start_s = pool.submit(work), time.monotonic()
+
+def back_up_while_recording(line, path, total):
+    with Writer(line.state_dir) as writer, ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        backup, start_s = pool.submit(timed_backup, line, path, total), time.monotonic()
         during_ms = slowest_commit_ms(writer, lambda: not backup.done())
         backup.result()
         as_long_s = 2 * time.monotonic() - start_s

@@ -146,7 +146,7 @@ def _merged(
     for example, same in zip(
         given, gaps <= _SAME_KERNEL * np.abs(spectra).max(axis=1), strict=True
     ):
-        twins = np.flatnonzero(same)
+        twins = np.flatnonzero(same).tolist()
         labels = {known[at].label for at in twins}
         counts["known" if labels == {example.label} else "relabelled" if labels else "new"] += 1
         for at in twins:

@@ -1,7 +1,7 @@
 """A picture of a capture in false colour, with each kernel outlined and numbered."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -79,7 +79,7 @@ class FalseColour:
         """(lines, bands, samples) to (lines, samples, BGR). The lines may end early."""
         samples = lines.shape[2]
         if samples < self._samples:  # The probe visits every bad element, wherever it lies.
-            lines = np.pad(lines, ((0, 0), (0, 0), (0, self._samples - samples)))
+            lines = cast(Lines, np.pad(lines, ((0, 0), (0, 0), (0, self._samples - samples))))
             lines.flags.writeable = False  # Numba would compile writable arrays a second time.
         return shades(self._probe(lines)[..., :samples])
 

@@ -1,7 +1,7 @@
 // A taught model that is not running yet: what it would change, how it scored, and yes or no.
 
 import { get, send } from "./api.js";
-import { badge, button, card, confirm, el, fill, notice, toast } from "./dom.js";
+import { badge, button, card, confirm, el, explain, fill, isCancelled, notice, toast } from "./dom.js";
 import { count, sentence } from "./format.js";
 import { showChanges } from "./kernel-changes.js";
 import { modelReport } from "./model-report.js";
@@ -34,6 +34,18 @@ export async function showCandidate(node, id, signal, onDecided) {
     await onDecided();
   }
 
+  async function preview() {
+    try {
+      await showChanges(changes, id, signal, (latest) => {
+        found = latest;
+        go.disabled = false;
+      });
+    } catch (error) {
+      const why = isCancelled(error) ? "Sign in to see what it would change." : explain(error);
+      fill(changes, notice("warn", why), el("div", {}, button("Try again", preview)));
+    }
+  }
+
   // Nobody activates what they have not seen.
   const go = button("Activate", activate, { kind: "primary", needs: "quality", disabled: true });
   const actions = el("div", { class: "actions" }, button("Discard", discard, { needs: "quality" }), go);
@@ -41,10 +53,7 @@ export async function showCandidate(node, id, signal, onDecided) {
   const top = el("div", { class: "heading" }, el("div", {}, title, el("p", { class: "muted" }, learned(model))), actions);
   const scores = card("On kernels that were held back from it", modelReport(model));
   fill(node, card(null, top, leftOut(model)), changes, scores);
-  await showChanges(changes, id, signal, (latest) => {
-    found = latest;
-    go.disabled = false;
-  });
+  await preview();
 }
 
 function learned({ provenance: { taught = {} } }) {

@@ -66,7 +66,8 @@ function lessonCard({ model: id, own, others, obstacle }, model, teach, signal) 
     const counts = new Map(Object.entries(own));
     if (anyModel.checked) for (const [name, more] of Object.entries(others)) counts.set(name, (counts.get(name) ?? 0) + more);
     const accept = () => [...accepted].filter((name) => model.classes.includes(name) || counts.has(name));
-    const make = () => teach({ model: id, accept: accept(), any_model: anyModel.checked });
+    const added = () => accept().length > model.accept.length;
+    const make = () => teach({ model: id, accept: added() ? accept() : null, any_model: anyModel.checked });
     const save = () => download(`/v1/teaching/kernels.zip${queryOf({ model: anyModel.checked ? null : id })}`);
     const actions = [
       button("Make a candidate", make, { kind: "primary", icon: "teach", needs: "quality", disabled: Boolean(obstacle) }),

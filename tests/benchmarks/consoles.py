@@ -90,10 +90,10 @@ def disturb(daemon, http):
         finally:
             done.set()
             daemon.stop()
-    assert jobs, "the stream ended before a training job began; give more --seconds"
     fed_kb_s = min(feed.result() for feed in feeds) / 1000 / (time.monotonic() - start_s)
     print(f"{CONSOLES} feeds of {fed_kb_s:.0f} kB/s or more; {jobs} training jobs begun")
     print(f"teach-in took {', '.join(f'{seconds:.1f}' for seconds in teaching_s)} s")
+    assert jobs, "the stream ended before a training job began; give more --seconds"
     return max(teaching_s) <= TEACH_IN_S
 
 

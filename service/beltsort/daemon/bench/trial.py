@@ -23,7 +23,8 @@ from beltsort.daemon.supervisor import Daemon
 from beltsort.status import Mode
 
 _CLIENT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-_SHORTEST_S = 0.5
+_LEAD_S, _SHORTEST_S = 0.4, 0.5
+"""Processor time is counted only while lines flow, and they begin a moment after the start."""
 
 Result = TypeVar("Result")
 
@@ -52,7 +53,7 @@ def run_trial(
         config = subject.at(line_rate_hz, Path(state_dir), lines)
         store_mode(config, Mode.SORT)
         with Daemon(config) as daemon:
-            # The stream begins as soon as the inspector is up, which may be before the rest are.
+            daemon.watch(_LEAD_S)
             left_s = seconds - daemon.line.status().acquisition.lines_sent / line_rate_hz
             readings = list(_readings(daemon, max(left_s, _SHORTEST_S), check))
             pss_mb = {name: round(proportional_mb(pid)) for name, pid in _pids(daemon).items()}

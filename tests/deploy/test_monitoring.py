@@ -72,7 +72,7 @@ def test_the_alerts_load_and_use_only_metrics_that_exist(scraper, exposed):
 
 
 def test_every_metric_and_alert_is_in_the_manual(exposed):
-    manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("api", "monitoring"))
+    manual = (ROOT / "docs/monitoring.md").read_text()
     (group,) = yaml.safe_load(ALERTS)["groups"]
     names = re.findall(r"# TYPE beltsort_(\w+)", exposed) + [r["alert"] for r in group["rules"]]
     assert [name for name in names if not re.search(rf"`{name}[`{{]", manual)] == []

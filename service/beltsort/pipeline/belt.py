@@ -55,7 +55,7 @@ class Belt:
         return self.look, self.tolerance, self.leeway, self.bare
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _scan(
     looks: Floats,
     belt: Floats,

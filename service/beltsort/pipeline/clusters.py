@@ -48,7 +48,7 @@ class Tracker:
         return self.advance(0, np.zeros((1, len(self._above)), np.float32))
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _advance(
     first_line: int,
     contrast: Floats,

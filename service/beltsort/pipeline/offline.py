@@ -1,7 +1,9 @@
 """The pipeline over data at rest: a capture, a kernel's cube, or a table's spectra."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, count
 
 import numpy as np
@@ -13,7 +15,7 @@ from beltsort.errors import CaptureError
 from beltsort.model.card import Finding
 from beltsort.model.session import Model
 from beltsort.pipeline.calibration import Calibration
-from beltsort.pipeline.finder import STEP_LINES, Finder
+from beltsort.pipeline.finder import STEP_LINES, Finder, Found
 from beltsort.pipeline.judge import Judge, make_verdict, rule
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.pipeline.wavelengths import Resampler
@@ -21,6 +23,7 @@ from beltsort.verdict import Verdict
 
 MAX_LINES = 256
 """A file does not say how long its lines are, so its objects are cut at a number of lines."""
+_BLOCKS_AHEAD = 2
 
 
 def find_kernels(
@@ -71,8 +74,17 @@ def judge_table(table: Spectra, model: Model) -> Iterator[Verdict]:
 
 
 def _find(capture: Capture, finder: Finder) -> Iterator[Kernel]:
-    blocks = zip(count(0, STEP_LINES), capture.blocks(STEP_LINES))
     blind: list[range] = []
+    for found in _ahead(_push_blocks(capture, finder)):
+        blind += found.unseen
+        yield from found.kernels
+    if blind:
+        message = "%s: %d of its lines are black or hold no data, from line %d on"
+        logging.getLogger(__name__).warning(message, capture.path, len(blind), blind[0].start)
+
+
+def _push_blocks(capture: Capture, finder: Finder) -> Iterator[Found]:
+    blocks = zip(count(0, STEP_LINES), capture.blocks(STEP_LINES))
     for block in chain(blocks, [None]):
         found = finder.push(*block) if block else finder.finish()
         if found.unseen and not finder.belt_known:
@@ -81,8 +93,13 @@ def _find(capture: Capture, finder: Finder) -> Iterator[Kernel]:
                 f"{capture.path}: no background shows in lines {lines.start}-{lines.stop - 1}, so "
                 "no kernel can be told from it; spread the kernels out on a plain background"
             )
-        blind += found.unseen
-        yield from found.kernels
-    if blind:
-        message = "%s: %d of its lines are black or hold no data, from line %d on"
-        logging.getLogger(__name__).warning(message, capture.path, len(blind), blind[0].start)
+        yield found
+
+
+def _ahead(finds: Iterator[Found]) -> Iterator[Found]:
+    """Another thread reads and searches the next blocks, while the caller judges this one."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, finds, None) for _ in range(_BLOCKS_AHEAD))
+        while (found := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, finds, None))
+            yield found

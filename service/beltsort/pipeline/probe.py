@@ -51,7 +51,7 @@ def _plan_detours(calibration: Calibration, nearest: Ints) -> Ints:
     return np.stack([channel, sample, band, source], axis=1)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _read(
     lines: Lines, dark: Floats, gain: Floats, bands: Ints, detours: Ints, looks: Floats
 ) -> None:

@@ -54,12 +54,11 @@ class Sampler:
         if glint_px:
             pixels &= ~glints
             sums, _ = self._add_up(kernel, pixels)
-        shares, mask = _bins(pixels, self._bin_px)
-        _calibrate(
+        cube, mask = _calibrate(
             sums, pixels, left, self._bands, self._bin_px,
             calibration.dark, calibration.gain, *self._repairs,
         )  # fmt: skip
-        return Sample(self._resample(shares @ sums.mT), mask, bool(saturated))
+        return Sample(self._resample(cube), mask, bool(saturated))
 
     def _add_up(self, kernel: Kernel, pixels: Mask) -> tuple[Floats, Mask]:
         """Raw sums down each bin's lines, (bin rows, bands, samples), and the saturated pixels.
@@ -121,27 +120,7 @@ def _usable(mask: Mask, live: Mask, left: int) -> Mask:
     return pixels if usable >= LEAST_LIVE * wanted else np.zeros((height, width), np.bool_)
 
 
-@njit(cache=True)
-def _bins(pixels: Mask, bin_px: int) -> tuple[Floats, Floats]:
-    """Each sample's weight in each bin's mean, (bin rows, bin columns, samples), and the mask."""
-    height, width = pixels.shape
-    rows, columns = -(-height // bin_px), -(-width // bin_px)
-    shares = np.zeros((rows, columns, width), np.float32)
-    mask = np.zeros((rows, columns), np.float32)
-    for row in range(rows):
-        for column in range(columns):
-            samples = range(column * bin_px, min(width, (column + 1) * bin_px))
-            count = 0
-            for y in range(row * bin_px, min(height, (row + 1) * bin_px)):
-                for x in samples:
-                    count += pixels[y, x]
-            mask[row, column] = count / bin_px**2
-            for x in samples:
-                shares[row, column, x] = 1 / max(count, 1)
-    return shares, mask
-
-
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _add_lines(
     lines: Lines,
     top: int,
@@ -170,7 +149,7 @@ def _add_lines(
                     glint[x] |= wanted[x] & (value >= ceiling[skipped + band, sample_0 + x])
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _calibrate(
     sums: Floats,
     pixels: Mask,
@@ -184,9 +163,11 @@ def _calibrate(
     below: Ints,
     above: Ints,
     weight: Floats,
-) -> None:
-    """Calibrates and repairs `sums` in place."""
+) -> tuple[Floats, Floats]:
+    """Calibrates and repairs `sums` in place, and gives the sample's cube and mask."""
     height, width = pixels.shape
+    cube = np.zeros((len(sums), -(-width // bin_px), len(bands)), np.float32)
+    mask = np.zeros(cube.shape[:2], np.float32)
     sample_0, counts = np.uint64(left), np.empty(width, np.float32)
     first = last = 0
     for sample in bad_sample:
@@ -197,12 +178,20 @@ def _calibrate(
             counts[x] = 0
             for y in range(row * bin_px, min(height, (row + 1) * bin_px)):
                 counts[x] += pixels[y, x]
+            mask[row, x // bin_px] += counts[x]
         for i in range(len(total)):
             band = np.uint64(bands[i])
             for x in range(np.uint64(width)):
                 lit = total[i, x] - counts[x] * dark[band, sample_0 + x]
-                total[i, x] = lit * gain[band, sample_0 + x] if counts[x] else np.float32(0)
+                total[i, x] = lit * gain[band, sample_0 + x]
         for i in range(first, last):
             x = bad_sample[i] - left
             low, high = total[below[i], x], total[above[i], x]
             total[bad_band[i], x] = low + weight[i] * (high - low)
+        for x in range(width):
+            if counts[x]:
+                spectrum = cube[row, x // bin_px]
+                share = np.float32(1) / mask[row, x // bin_px]
+                for i in range(np.uint64(len(total))):
+                    spectrum[i] += share * total[i, np.uint64(x)]
+    return cube, mask / np.float32(bin_px * bin_px)

@@ -80,7 +80,7 @@ def _flaw(piece: Mask, contrast: Floats) -> Reason | None:
     return Reason.INCOMPLETE if (beside == UNSEEN).any() else None
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _add(
     contrasts: Floats, brightness: Floats, first_line: int, contrast: Floats, looks: Floats
 ) -> None:

@@ -73,6 +73,7 @@ class Caller:
 def routes(line, size):
     call, paths = Caller(line, size), line.http.get("/openapi.json").json()["paths"]
     schema = {f"{way.upper()} {path}": one for path in paths for way, one in paths[path].items()}
+    call("GET /readyz", READ_S, times=3)  # Later steps take `ready` down for a while.
     with contextlib.ExitStack() as tidying:
         for step in (_streams, _uploads, _changes, _set_up):
             step(call, tidying)

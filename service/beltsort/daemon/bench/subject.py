@@ -34,7 +34,8 @@ class Subject:
                 f"--bands {load.bands} --trays`, train on them, and give that as --model"
             )
         config = simulated_line(Path(), camera, model or demo_model(camera), 0)
-        assert isinstance(source := config.source, SimulatorSource)
+        source = config.source
+        assert isinstance(source, SimulatorSource)
         camera_hz = PROFILES[camera].line_rate_hz
         if load.capture:
             replay = ReplaySource(path=load.capture, line_rate_hz=source.line_rate_hz)

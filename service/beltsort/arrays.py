@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between packages."""
+"""The kinds of array that pass between packages."""
 
 from typing import Any, TypeAlias
 
@@ -11,3 +11,10 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 Lines: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
 """Raw lines, (lines, bands, samples), C-contiguous."""
+
+
+def read_only(lines: Lines) -> Lines:
+    """A view for the compiled loops, which Numba would compile again for writable lines."""
+    lines = lines.view()
+    lines.flags.writeable = False
+    return lines

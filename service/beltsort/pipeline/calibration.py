@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from beltsort.arrays import Floats, Ints, Mask
+from beltsort.arrays import Floats, Ints, Lines, Mask
 from beltsort.errors import CaptureError
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ class Calibration:
         full_scale: float,
         simulated: bool = False,
     ) -> None:
+        if dark.ndim != 2 or dark.shape != white.shape or len(dark) != len(wavelengths_nm):
+            raise CaptureError("the references do not fit their wavelengths; take both again")
         if math.isfinite(full_scale) and full_scale > 1:
             # The wire carries whole counts: a capture and its replay must calibrate alike.
             dark, white = np.rint(dark), np.rint(white)
@@ -69,6 +71,14 @@ class Calibration:
             return cls(capture.dark, capture.white, capture.wavelengths_nm, capture.full_scale)
         except CaptureError as error:
             raise CaptureError(f"{capture.path}: {error}") from error
+
+    def misfit(self, lines: Lines) -> CaptureError:
+        """For lines of another shape, which no compiled loop may be given: none checks an index."""
+        (_, bands, samples), (own_bands, own_samples) = lines.shape, self.dark.shape
+        return CaptureError(
+            f"lines of {bands} bands and {samples} samples do not fit references of {own_bands} "
+            f"and {own_samples}; use those that they were taken under"
+        )
 
 
 def _responsive(span: Floats) -> Mask:

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from beltsort.arrays import read_only
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.verdict import Reason
@@ -28,12 +29,15 @@ def write_kernel(file: BinaryIO, kernel: Kernel) -> None:
 
 
 def read_kernel(path: Path) -> Kernel:
+    """Its lines end at its last sample."""
     with path.open("rb") as file, np.load(file) as stored:
         (first_line, first_sample), flaw = stored["corner"].tolist(), str(stored["flaw"])
-        place, mask = locate(stored["mask"], first_line, first_sample)
-        lines = np.pad(stored["counts"], ((0, 0), (0, 0), (first_sample, 0)))
-    lines.flags.writeable = False  # Numba would compile writable arrays a second time.
-    blocks = (Block(first_line, lines),)
+        counts, mask = stored["counts"], stored["mask"].astype(np.bool_)
+    if counts.ndim != 3 or counts.shape[::2] != mask.shape or not mask.any():
+        raise ValueError(f"{path.name} has no mask that fits its pixels")
+    place, mask = locate(mask, first_line, first_sample)
+    lines = np.pad(counts, ((0, 0), (0, 0), (first_sample, 0)))
+    blocks = (Block(first_line, read_only(lines)),)
     return Kernel(place, mask, blocks, Reason(flaw) if flaw else None, place.last_line)
 
 

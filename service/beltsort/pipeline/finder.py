@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beltsort.arrays import Floats, Lines
+from beltsort.arrays import Floats, Lines, read_only
 from beltsort.model.card import Finding, Sampling
 from beltsort.pipeline.belt import Belt
 from beltsort.pipeline.calibration import Calibration
@@ -70,8 +70,7 @@ class Finder:
         found = Found([], [])
         if self.first_line is None:
             self.first_line = self._next_line = first_line
-        lines = lines.view()
-        lines.flags.writeable = False  # Numba would compile writable arrays a second time.
+        lines = read_only(lines)
         while len(lines):
             count = STEP_LINES if self._belt else STEP_LINES - self._held_lines % STEP_LINES
             block = Block(first_line, lines[:count])

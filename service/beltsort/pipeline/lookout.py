@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from beltsort.arrays import Floats, Ints, Lines
+from beltsort.arrays import Floats, Ints, Lines, read_only
 from beltsort.pipeline.belt import SEAM_LINES
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.probe import Probe, mask_wavelengths
@@ -70,9 +70,7 @@ class Lookout:
 
     def admit(self, lines: Lines) -> list[slice]:
         """The runs of these lines in which kernels can be told from the belt."""
-        lines = lines.view()
-        lines.flags.writeable = False  # Numba would compile writable arrays a second time.
-        looks = self._probe(lines)
+        looks = self._probe(read_only(lines))
         states = np.empty(len(lines), np.int64)
         usual = self._unknown if self.usual is None else self.usual
         odd = _classify(looks, usual, self._darkest, states)

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import cv2
 import numpy as np
 
-from beltsort.arrays import Lines, Mask
+from beltsort.arrays import Lines, Mask, read_only
 from beltsort.captures.capture import Capture
 from beltsort.errors import CaptureError
 from beltsort.pipeline.calibration import Calibration
@@ -78,10 +78,9 @@ class FalseColour:
     def __call__(self, lines: Lines) -> np.ndarray:
         """(lines, bands, samples) to (lines, samples, BGR). The lines may end early."""
         samples = lines.shape[2]
-        if samples < self._samples:  # The probe visits every bad element, wherever it lies.
+        if samples < self._samples:  # The probe takes only whole lines.
             lines = cast(Lines, np.pad(lines, ((0, 0), (0, 0), (0, self._samples - samples))))
-            lines.flags.writeable = False  # Numba would compile writable arrays a second time.
-        return shades(self._probe(lines)[..., :samples])
+        return shades(self._probe(read_only(lines))[..., :samples])
 
 
 def colour_wavelengths(camera_nm: Sequence[float]) -> tuple[float, float, float]:

@@ -36,8 +36,10 @@ class Probe:
 
     def __call__(self, lines: Lines) -> Floats:
         """(lines, bands, samples) to (lines, channels, samples)."""
-        looks = np.empty((len(lines), len(self._bands), lines.shape[2]), np.float32)
         dark, gain = self._calibration.dark, self._calibration.gain
+        if lines.shape[1:] != dark.shape:
+            raise self._calibration.misfit(lines)
+        looks = np.empty((len(lines), len(self._bands), lines.shape[2]), np.float32)
         _read(lines, dark, gain, self._bands, self._detours, looks)
         return looks
 

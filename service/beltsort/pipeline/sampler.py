@@ -47,6 +47,9 @@ class Sampler:
 
     def sample(self, kernel: Kernel) -> Sample:
         left, calibration = kernel.place.first_sample, self._calibration
+        lines, (bands, samples) = kernel.blocks[0].lines, calibration.dark.shape
+        if lines.shape[1] != bands or lines.shape[2] > samples:  # A stored kernel's end early.
+            raise calibration.misfit(lines)
         pixels = _usable(kernel.mask, self._live, left)
         sums, glints = self._add_up(kernel, pixels)
         glint_px = np.count_nonzero(glints)

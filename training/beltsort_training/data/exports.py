@@ -103,12 +103,13 @@ def _example(
     """One kernel that cannot be used must not stand in the way of all later teaching."""
     try:
         kernel, sampler = read_kernel(folder / listed.counts), sampler_under(listed.references)
+        sample = whole_sample(kernel, sampler, left_out)
     except ModelError:
         left_out["of another camera"] += 1
     except (*UNREADABLE, CaptureError):
         left_out["damaged"] += 1
     else:
-        if sample := whole_sample(kernel, sampler, left_out):
+        if sample:
             label, area_px = normalise_label(listed.label), kernel.place.area_px
             capture = f"lot {listed.lot}"
             return Example(sample.cube, sample.mask, label, capture=capture, area_px=area_px)

@@ -1,20 +1,19 @@
-"""The running line from outside: its processes' snapshots put together, and its mode switch."""
+"""The running line from outside: its processes' snapshots put together, and all its controls."""
 
 import threading
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from beltsort.config import Config
-from beltsort.daemon.commissioning import AimAtPiece, EndTest, SweepValves
 from beltsort.daemon.mode import store_mode, stored_mode
 from beltsort.daemon.post import Post
 from beltsort.daemon.questions import Question
+from beltsort.daemon.requests import AimAtPiece, EndTest, Glimpse, KeepFilming, Stage, SweepValves, TakeReference
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
-from beltsort.pipeline.strip import Strip
 from beltsort.recipe import Setup
 from beltsort.status import (
     AcquisitionStatus,
@@ -28,7 +27,10 @@ from beltsort.status import (
     ReferenceStatus,
     Staging,
 )
-from beltsort.wire import Camera, Counts
+
+if TYPE_CHECKING:  # These bring NumPy, which would double the memory of the supervisor.
+    from beltsort.pipeline.strip import Strip
+    from beltsort.wire import Camera, Counts
 
 EJECTOR_SILENT_S = 0.75
 CONFIRM_S = 2
@@ -42,34 +44,9 @@ _KEPT_BY_EJECTOR = ("lines_inspected", "lines_lost", "accepted", "rejected", "la
 Status = TypeVar("Status")
 
 
-@dataclass(frozen=True)
-class TakeReference:
-    kind: ReferenceKind
-
-
-@dataclass(frozen=True)
-class WhichCamera:
-    """Asks the inspector for the last `Camera` that said hello, if any did."""
-
-
-@dataclass(frozen=True)
-class Glimpse:
-    """Asks the inspector for the camera, and for the newest line with its number."""
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Changes some of the simulator's `Staging`."""
-
-    changes: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class KeepFilming:
-    until_ns: int
-
-
 class LineView:
+    """The API's `Line`."""
+
     pass_recorder = "beltsort.daemon.passes"
 
     def __init__(self, config: Config, run_dir: RunDir, post: Post) -> None:
@@ -95,10 +72,10 @@ class LineView:
             forward=self._latest(Role.FORWARDER, ForwardStatus) if self._config.forward else None,
         )
 
-    def add_strip(self, strip: Strip) -> None:
+    def add_strip(self, strip: "Strip") -> None:
         self._strips.append(strip)
 
-    def strips(self) -> list[Strip]:
+    def strips(self) -> "list[Strip]":
         if (now_ns := time.monotonic_ns()) > self._filming_until_ns - FILM_NS // 2:
             self._filming_until_ns = now_ns + FILM_NS
             self._send(Role.INSPECTOR, KeepFilming(self._filming_until_ns))
@@ -119,7 +96,7 @@ class LineView:
         calibration, references = self.ask(Role.INSPECTOR, TakeReference(kind), REFERENCE_S)
         return calibration, references
 
-    def glimpse(self) -> tuple[Camera, int, Counts]:
+    def glimpse(self) -> "tuple[Camera, int, Counts]":
         camera, number, line = self.ask(Role.INSPECTOR, Glimpse())
         return camera, number, line
 

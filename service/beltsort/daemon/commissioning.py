@@ -1,10 +1,10 @@
 """The valve tests, as the ejector runs them: a sweep, and a pulse at a test piece."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from beltsort.config import Config
 from beltsort.daemon.questions import Question
+from beltsort.daemon.requests import AimAtPiece, EndTest, SweepValves
 from beltsort.ejection.actuator import numbers
 from beltsort.ejection.report import Report
 from beltsort.ejection.sorter import Sorter
@@ -12,23 +12,6 @@ from beltsort.ejection.sweep import Sweep
 from beltsort.errors import RefusalError
 from beltsort.status import AimedPiece
 from beltsort.verdict import Reason
-
-
-@dataclass(frozen=True)
-class SweepValves:
-    valves: tuple[int, ...]
-    """All of them, if it is empty."""
-    pulse_ms: float
-    every_ms: float
-
-
-@dataclass(frozen=True)
-class AimAtPiece:
-    patience_s: float
-
-
-@dataclass(frozen=True)
-class EndTest: ...
 
 
 class _Waiting(NamedTuple):

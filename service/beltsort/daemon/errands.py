@@ -12,9 +12,9 @@ from beltsort.daemon.inspection.taking import Taking
 from beltsort.daemon.inspection.watch import Watch
 from beltsort.daemon.process import Process
 from beltsort.daemon.questions import Question
-from beltsort.daemon.recording import Recordable, Tap
+from beltsort.daemon.recording import Recordable
+from beltsort.daemon.requests import Glimpse, TakeReference, Tap, WhichCamera
 from beltsort.daemon.rundir import Role
-from beltsort.daemon.view import Glimpse, TakeReference, WhichCamera
 from beltsort.errors import CaptureError, RefusalError
 from beltsort.status import ReferenceKind
 from beltsort.wire import Camera, Counts

@@ -4,7 +4,6 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -16,6 +15,7 @@ from beltsort.arrays import Floats, Lines
 from beltsort.captures.writer import write_capture
 from beltsort.config import Config
 from beltsort.daemon.post import Post
+from beltsort.daemon.requests import Tap
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.daemon.view import LineView
 from beltsort.errors import CaptureError, RefusalError
@@ -25,13 +25,6 @@ MISSING = 65535
 """A line of this count stands for each gap."""
 SILENT_S = 10
 _POLL_MS = 100
-
-
-@dataclass(frozen=True)
-class Tap:
-    """Asks the inspector for a copy of every line."""
-
-    endpoint: str
 
 
 class Recordable(NamedTuple):

@@ -11,7 +11,15 @@ from beltsort.config import Config
 from beltsort.daemon.mode import store_mode, stored_mode
 from beltsort.daemon.post import Post
 from beltsort.daemon.questions import Question
-from beltsort.daemon.requests import AimAtPiece, EndTest, Glimpse, KeepFilming, Stage, SweepValves, TakeReference
+from beltsort.daemon.requests import (
+    AimAtPiece,
+    EndTest,
+    Glimpse,
+    KeepFilming,
+    Stage,
+    SweepValves,
+    TakeReference,
+)
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError
 from beltsort.recipe import Setup

@@ -16,8 +16,9 @@ from beltsort.daemon.checkup.records import check_forward, check_records
 from beltsort.daemon.checkup.result import Grade, Result
 from beltsort.daemon.checkup.timing import check_reach, check_timing
 from beltsort.daemon.post import Post
+from beltsort.daemon.requests import WhichCamera
 from beltsort.daemon.rundir import Role, RunDir
-from beltsort.daemon.view import LineView, WhichCamera
+from beltsort.daemon.view import LineView
 from beltsort.errors import BeltsortError
 from beltsort.model.cores import load_for_a_line
 from beltsort.model.session import Model

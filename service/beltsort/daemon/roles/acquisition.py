@@ -7,8 +7,8 @@ from beltsort.acquisition.shutter import KeepShut, Shutter
 from beltsort.daemon.parts import Switched, open_source
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.daemon.questions import Question
+from beltsort.daemon.requests import Stage
 from beltsort.daemon.rundir import Role
-from beltsort.daemon.view import Stage
 from beltsort.recipe import Setup
 from beltsort.records.setup import stored_setup
 from beltsort.status import AcquisitionStatus

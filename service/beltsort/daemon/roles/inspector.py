@@ -9,9 +9,9 @@ from beltsort.daemon.inspection.keeper import Keeper
 from beltsort.daemon.inspection.loaded import Loaded
 from beltsort.daemon.process import Process
 from beltsort.daemon.questions import Question
+from beltsort.daemon.requests import KeepFilming
 from beltsort.daemon.rundir import Role
 from beltsort.daemon.swaps import Swaps
-from beltsort.daemon.view import KeepFilming
 from beltsort.pipeline import finder, lookout
 from beltsort.recipe import Setup
 from beltsort.records.setup import stored_setup

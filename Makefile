@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint genicam
+.PHONY: demo test test-live test-beside lint genicam
 
 demo: .venv/.base  ## Sort simulated almonds; stop with Ctrl-C.
 	$(BIN)/beltsort demo $(ARGS)
 
-test: lint  ## Lint, type-check and test.
-	$(BIN)/pytest $(ARGS)
+# Live tests mostly wait for the clock, so the rest runs beside them, in the time that they leave.
+test: .venv/.dev  ## Lint, type-check and test.
+	$(MAKE) --jobs 2 --output-sync --no-print-directory test-live test-beside
+
+test-live: .venv/.dev
+	$(BIN)/pytest -m live $(ARGS)
+
+test-beside: .venv/.dev
+	nice -n 19 $(MAKE) lint
+	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest -m 'not live' $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -8,6 +8,8 @@ from zmq.auth.thread import ThreadAuthenticator
 from beltsort.acquisition import curve
 from beltsort.errors import ConfigError
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture
 def daemon(tmp_path, monkeypatch):

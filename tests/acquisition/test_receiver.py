@@ -12,6 +12,8 @@ from beltsort.errors import ConfigError
 from beltsort.wire import MAX_PART_BYTES
 from tests.daemon.rig import until
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture
 def context():

@@ -10,6 +10,8 @@ from beltsort.acquisition.source import Exposed
 from tests.acquisition.messages import HELLO, counts
 from tests.docs.manual import EXAMPLES
 
+pytestmark = pytest.mark.live
+
 
 class Grabber:
     camera, live = wire.Camera(**HELLO), True

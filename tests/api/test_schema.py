@@ -5,8 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from beltsort_models import bundled
 from tests.daemon.rig import Served, until, write_config
+
+pytestmark = pytest.mark.live
 
 CHECKS = (
     "not_a_server_error",

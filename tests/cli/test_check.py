@@ -15,6 +15,8 @@ from beltsort_models import bundled
 from tests.daemon.rig import write_config
 from tests.model.graphs import write_model
 
+pytestmark = pytest.mark.live
+
 SIMULATED = {"kind": "simulator", "camera": "n17e", "line_rate_hz": 320}
 LINE = {"belt_speed_mm_s": 300, "field_of_view_mm": 300}
 

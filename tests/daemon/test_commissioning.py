@@ -11,6 +11,8 @@ from tests.ejection.plc import Plc
 from tests.model.graphs import write_model
 from tests.pipeline.scenes import Painting
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture(scope="module")
 def plc():

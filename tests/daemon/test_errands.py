@@ -13,6 +13,8 @@ from beltsort_models import bundled
 from tests.daemon.rig import BELTSORT, Grabber, Served, run, until, write_config
 from tests.pipeline.scenes import Painting
 
+pytestmark = pytest.mark.live
+
 
 def test_a_line_without_references_is_calibrated_goes_blind_and_recovers(tmp_path):
     config = write_config(
@@ -37,7 +39,9 @@ def test_a_line_without_references_is_calibrated_goes_blind_and_recovers(tmp_pat
         assert (refused.returncode, "white reference was not taken" in refused.stderr) == (2, True)
 
         stage(tile=True)
-        taken = line.http.post("/v1/calibration/white").json()
+        line.http.post("/v1/calibration/dark").raise_for_status()
+        # At once, while the shutter is still closed.
+        taken = line.http.post("/v1/calibration/white").raise_for_status().json()
         assert [each["exposure_ms"] for each in taken["items"]] == [20, 20]
         waits_for("tile")
         stage(lamp=1.6)
@@ -56,7 +60,11 @@ def test_a_line_without_references_is_calibrated_goes_blind_and_recovers(tmp_pat
 
         assert {v["calibration"] for v in line.everything("/v1/verdicts")} == {taken["id"]}
         events = line.everything("/v1/events")
-        assert [e["detail"] for e in events if e["kind"] == "reference"] == ["dark", "white"]
+        assert [e["detail"] for e in events if e["kind"] == "reference"] == [
+            "dark",
+            "dark",
+            "white",
+        ]
         checked = run("check", "--config", config)
         assert (checked.returncode, "n17e, 320 samples" in checked.stdout) == (0, True)
     stopped = run("calibrate", "--config", config)

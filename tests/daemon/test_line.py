@@ -13,6 +13,8 @@ from tests.daemon.rig import Grabber, Served, run, until, write_config
 from tests.model.graphs import write_model
 from tests.pipeline.scenes import KERNEL, Painting
 
+pytestmark = pytest.mark.live
+
 OWN_TO_THE_LINE = ("id", "time", "lot", "stream", "latency_ms", "ejection")
 SLOW_BELT = {"belt_speed_mm_s": 100, "field_of_view_mm": 300}
 CROWDED_N17E = {

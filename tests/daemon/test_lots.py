@@ -20,6 +20,8 @@ from beltsort_models import bundled
 from tests.daemon.rig import Grabber, Served, run, until, write_config
 from tests.model.graphs import write_model
 
+pytestmark = pytest.mark.live
+
 RATE_HZ, SPEED_MM_S = 200, 187.5
 LINES = 800
 """Of each product, which begins and ends with bare belt."""

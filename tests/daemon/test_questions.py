@@ -13,6 +13,8 @@ from beltsort.daemon.view import LineView
 from beltsort.errors import BeltsortError, RefusalError
 from tests.daemon.rig import until, write_config
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture
 def ends(tmp_path):

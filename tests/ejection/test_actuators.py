@@ -16,6 +16,8 @@ from beltsort.errors import ConfigError
 from tests.daemon.rig import until
 from tests.ejection.plc import Plc
 
+pytestmark = pytest.mark.live
+
 OFF = frozenset(), False, False
 PATIENT = {"distance_mm": 100, "timeout_ms": 500}
 HOOK = """

@@ -13,6 +13,8 @@ from tests.daemon.rig import Served, until
 from tests.faults.conveyor import RATE_HZ
 from tests.faults.plant import TRAVEL_NS, Plant, wired
 
+pytestmark = pytest.mark.live
+
 SCENE = {"camera": "n17e", "load": 60, "defect_rate": 0.3, "touching_rate": 0}
 
 

@@ -8,6 +8,8 @@ import pytest
 from tests.faults.conveyor import MM_PER_LINE
 from tests.faults.plant import running_plant
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture(scope="module")
 def plant(tmp_path_factory):

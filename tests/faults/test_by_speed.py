@@ -16,6 +16,8 @@ from tests.daemon.rig import Served, until
 from tests.faults.model import CRAWLS, GIVES_NAN, RAISES
 from tests.faults.plant import running_plant
 
+pytestmark = pytest.mark.live
+
 
 @pytest.fixture(scope="module")
 def plant(tmp_path_factory):

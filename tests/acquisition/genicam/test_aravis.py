@@ -3,8 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests import tools
 from tests.acquisition.genicam.rig import PROGRAM
+
+pytestmark = pytest.mark.live
 
 # The PID namespace ends the fake camera with the tests, however they end.
 ISOLATED = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]

@@ -79,6 +79,7 @@ def test_needs_only_its_own_bands_and_the_masks(camera_nm, tmp_path):
     assert accuracy(verdicts_with(bands, tmp_path / "belt")) > 0.95
 
 
+@pytest.mark.live
 def test_a_line_that_it_is_too_slow_for_is_not_ready(tmp_path):
     source = {"kind": "simulator", "line_rate_hz": 200}
     config = write_config(

@@ -10,6 +10,7 @@ from beltsort.records import intake
 from beltsort.records.store import Store
 from beltsort.records.tables import evidence, names, verdicts
 
+FOLDER = "evidence"
 RESERVE_BYTES = 1 << 30
 """Evidence gives way, so as to leave this much of the disk to the verdicts."""
 
@@ -19,11 +20,15 @@ _EVICTED_AT_ONCE = 200
 
 
 def kernel_file(state_dir: Path, verdict: int) -> Path:
-    return state_dir / "evidence" / f"{verdict}.npz"
+    return state_dir / FOLDER / f"{verdict}.npz"
+
+
+def references_dir(state_dir: Path) -> Path:
+    return state_dir / FOLDER / "references"
 
 
 def references_file(state_dir: Path, calibration: str) -> Path:
-    return state_dir / "evidence" / "references" / f"{calibration}.npz"
+    return references_dir(state_dir) / f"{calibration}.npz"
 
 
 class Evidence:
@@ -31,7 +36,7 @@ class Evidence:
         self.used_bytes = 0
         self._store, self._state_dir, self._intake_dir = store, state_dir, intake_dir
         self._quota_bytes = quota_bytes
-        self._references_dir = references_file(state_dir, "any").parent
+        self._references_dir = references_dir(state_dir)
         self._swept = False
 
     def collect(self) -> None:
@@ -56,7 +61,7 @@ class Evidence:
     def _sweep(self, connection: Connection) -> None:
         """A restored database leaves files that it does not know, and so would never evict."""
         known = set(map(str, connection.scalars(select(evidence.c.verdict))))
-        for path in self._references_dir.parent.glob("*.npz"):
+        for path in (self._state_dir / FOLDER).glob("*.npz"):
             if path.stem not in known:
                 path.unlink()
         self._swept = True

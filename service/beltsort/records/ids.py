@@ -6,10 +6,10 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, text
 
 from beltsort.errors import StoreError
-from beltsort.records import LAST_IDS, journal, notes, tables
+from beltsort.records import LAST_IDS, journal, notes
 from beltsort.records.event import Event
 
 TABLES = ("verdicts", "events", "lots")
@@ -56,9 +56,8 @@ def skip_those_given(connection: Connection, state_dir: Path) -> None:
     if lost:
         spans = ", ".join(f"{table} {a + 1} to {b}" for table, (a, b) in lost.items())
         detail = f"the records were restored or replaced, and lack {spans}"
-        journal.note(
-            connection, Event(kind="unrecorded", since=last_time(connection), detail=detail)
-        )
+        since = journal.last_time(connection)
+        journal.note(connection, Event(kind="unrecorded", since=since, detail=detail))
 
 
 def skip_all_possible(connection: Connection, state_dir: Path) -> None:
@@ -81,14 +80,3 @@ def _skip(connection: Connection, table: str, last: int) -> None:
     row = {"name": table, "seq": last}
     connection.execute(text("DELETE FROM sqlite_sequence WHERE name = :name"), row)
     connection.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), row)
-
-
-def last_time(connection: Connection) -> datetime:
-    """Of the last thing that the line itself recorded."""
-    verdicts, events = tables.verdicts.c, tables.events.c
-    newest = (
-        select(verdicts.time).order_by(verdicts.id.desc()),
-        select(events.time).where(events.person.is_(None)).order_by(events.id.desc()),
-    )
-    times = [connection.scalar(query.limit(1)) for query in newest]
-    return max(filter(None, times), default=datetime.now(UTC))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, insert, select, update
 
 from beltsort.records.event import Event
-from beltsort.records.tables import events, lots
+from beltsort.records.tables import events, lots, verdicts
 
 AUTOMATIC = "auto-"
 
@@ -24,6 +24,16 @@ def lot_at(connection: Connection, time: datetime) -> str:
     was_open = (opened <= time) & (closed > time)
     query = select(lots.c.name).where(lots.c.opened_by.is_not(None), is_open | was_open)
     return connection.scalar(query.order_by(lots.c.id.desc()).limit(1)) or automatic_lot(time)
+
+
+def last_time(connection: Connection) -> datetime:
+    """Of the last thing that the line itself recorded."""
+    newest = (
+        select(verdicts.c.time).order_by(verdicts.c.id.desc()),
+        select(events.c.time).where(events.c.person.is_(None)).order_by(events.c.id.desc()),
+    )
+    times = [connection.scalar(query.limit(1)) for query in newest]
+    return max(filter(None, times), default=datetime.now(UTC))
 
 
 def lot_id(connection: Connection, name: str, time: datetime) -> int:

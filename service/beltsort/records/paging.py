@@ -1,3 +1,5 @@
+"""One page of a table, by id."""
+
 from typing import Any
 
 from sqlalchemy import Column, Select

@@ -17,7 +17,7 @@ from beltsort.verdict import rfc3339
 def carry_on(unpacked: Path, state_dir: Path, made: datetime) -> list[str]:
     """Takes new ids and records the gap. Returns the names of the tokens that come back."""
     with closing(Store(unpacked)) as store, store.writing() as connection:
-        since = ids.last_time(connection)
+        since = journal.last_time(connection)
         ids.skip_all_possible(connection, state_dir)
         backup = f"the backup of {rfc3339(made)}"
         lost = f"the records were restored from {backup}, and lack whatever came after it"

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, select
 
-from beltsort.records import ids, journal
+from beltsort.records import journal
 from beltsort.records.event import Event
 from beltsort.records.revision import software
 from beltsort.records.tables import events
@@ -19,5 +19,6 @@ def note_start(connection: Connection) -> None:
     latest = select(events.c.kind).where(events.c.kind.in_(_GAP_AFTER))
     if before := connection.scalar(latest.order_by(events.c.id.desc()).limit(1)):
         kind, detail = _GAP_AFTER[before]
-        journal.note(connection, Event(kind=kind, since=ids.last_time(connection), detail=detail))
+        since = journal.last_time(connection)
+        journal.note(connection, Event(kind=kind, since=since, detail=detail))
     journal.note(connection, Event(kind="start", detail=software(), new=software()))

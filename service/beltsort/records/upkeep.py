@@ -6,8 +6,9 @@ from pathlib import Path
 from beltsort.config import Config
 from beltsort.errors import StoreError
 from beltsort.records.evidence import Evidence
+from beltsort.records.forecast import Forecast
 from beltsort.records.forward.marks import read_marks
-from beltsort.records.retention import Forecast, Retention
+from beltsort.records.retention import Retention
 from beltsort.records.store import Store
 from beltsort.records.tables import MAX_ID
 from beltsort.records.usual import DriftWatch

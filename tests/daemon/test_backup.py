@@ -199,7 +199,7 @@ def test_a_damaged_archive_changes_nothing(old, used, tmp_path, damage):
     assert_refused(tmp_path / "bad.zip", used, "is damaged")
 
 
-def test_no_line_starts_on_half_a_restore(old, used, monkeypatch):
+def test_no_line_and_no_backup_starts_on_half_a_restore(old, used, monkeypatch):
     def power_cut(path, target, rename=Path.rename):
         if path.name == "token":
             raise OSError("power cut")
@@ -211,15 +211,23 @@ def test_no_line_starts_on_half_a_restore(old, used, monkeypatch):
             restore(old.backup, used)
     with pytest.raises(StoreError, match="cut short"), Daemon(load_config(used)):
         pass
+    with pytest.raises(StoreError, match="cut short"):
+        back_up(load_config(used).line, used.with_name("half.zip"))
     restore(old.backup, used)
     assert not list(used.parent.glob("state/.*"))
 
 
 @pytest.mark.parametrize(
     ("to", "cause"),
-    [("line.toml", "there already"), ("state", "another disk"), ("unmounted", "no folder")],
+    [
+        ("last.zip", "there already"),
+        ("state", "another disk"),
+        ("unmounted", "no folder"),
+        ("nas.local", "no folder"),
+    ],
 )
 def test_a_backup_goes_nowhere_that_would_do_harm(used, tmp_path, to, cause):
+    (tmp_path / "last.zip").touch()
     with pytest.raises(BeltsortError, match=cause):
         destination(load_config(used).line, tmp_path / to)
 

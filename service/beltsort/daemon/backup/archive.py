@@ -9,21 +9,17 @@ from zipfile import BadZipFile, ZipFile
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError
 
+from beltsort.daemon.backup.folder import stays
 from beltsort.errors import StoreError
-from beltsort.records import FILE_NAME, LAST_IDS
+from beltsort.records import FILE_NAME
 
 FORMAT = 1
 MANIFEST, CONFIG, STATE = "backup.json", "config.toml", "state"
-SET_ASIDE, BEFORE_UPGRADE = "set-aside", "before-upgrade"
+STAMP = "%Y%m%dT%H%M%SZ"
+"""A time in a file's name."""
 
 _MAX_MANIFEST_BYTES = 1 << 27
-_MACHINES_OWN = {"daemon.lock", "processes.lock", "lost+found", LAST_IDS, SET_ASIDE, BEFORE_UPGRADE}
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, RuntimeError)
-
-
-def stays(name: str) -> bool:
-    """Whether an entry of the state folder is neither backed up nor replaced by a restore."""
-    return name in _MACHINES_OWN or name.startswith(".")
 
 
 def _inside_the_state_folder(name: str) -> str:

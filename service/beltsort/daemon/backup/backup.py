@@ -11,24 +11,22 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from beltsort.config import LineSettings
-from beltsort.daemon.backup.archive import CONFIG, FORMAT, MANIFEST, STATE, Manifest
+from beltsort.daemon.backup.archive import CONFIG, FORMAT, MANIFEST, STAMP, STATE, Manifest
 from beltsort.daemon.backup.contents import copy_records, other_files
+from beltsort.daemon.backup.folder import usable_revision
 from beltsort.daemon.backup.pace import Pace
 from beltsort.daemon.locks import only_copier
 from beltsort.disk import sync
 from beltsort.errors import RefusalError, StoreError
 from beltsort.records import FILE_NAME
-from beltsort.records.revision import software, stored_revision
-
-STAMP = "%Y%m%dT%H%M%SZ"
+from beltsort.records.revision import software
 
 
 def destination(line: LineSettings, to: Path) -> Path:
     """The new file that `to` stands for. In a folder, it is named for the line and the time."""
     if to.is_dir():
         to /= f"{_stem(line)}-{datetime.now(UTC):{STAMP}}.zip"
-    elif not (to.suffix and to.parent.is_dir()):
-        folder = to.parent if to.suffix else to
+    elif not (folder := to.parent if to.suffix.lower() == ".zip" else to).is_dir():
         raise RefusalError(f"there is no folder {folder}; make it, or mount its disk")
     if to.resolve().is_relative_to(line.state_dir.resolve()):
         raise RefusalError(f"{to} would be lost with the state folder; put it on another disk")
@@ -38,7 +36,7 @@ def destination(line: LineSettings, to: Path) -> Path:
 
 
 def back_up(line: LineSettings, to: Path, config_file: Path | None = None) -> None:
-    if not stored_revision(line.state_dir / FILE_NAME):
+    if not usable_revision(line.state_dir):
         raise RefusalError(f"{line.state_dir} has no records yet; check `line.state_dir`")
     try:
         with only_copier(line.state_dir), _scratch(to.with_name(f".{_stem(line)}.draft")) as folder:

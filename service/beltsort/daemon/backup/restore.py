@@ -9,10 +9,9 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from beltsort.config import LineSettings
-from beltsort.daemon.backup.archive import SET_ASIDE, STATE, Manifest, opened, stays
-from beltsort.daemon.backup.backup import STAMP
+from beltsort.daemon.backup.archive import STAMP, STATE, Manifest, opened
+from beltsort.daemon.backup.folder import HALF_RESTORED, SET_ASIDE, stays
 from beltsort.daemon.backup.pace import Pace
-from beltsort.daemon.backup.upgrade import HALF_RESTORED
 from beltsort.daemon.locks import claim, in_use, only_copier
 from beltsort.daemon.mode import forget_sort
 from beltsort.disk import sync

@@ -4,21 +4,16 @@ import logging
 from pathlib import Path
 
 from beltsort.config import LineSettings
-from beltsort.daemon.backup.archive import BEFORE_UPGRADE
+from beltsort.daemon.backup.folder import BEFORE_UPGRADE, usable_revision
 from beltsort.errors import StoreError
-from beltsort.records import FILE_NAME
-from beltsort.records.revision import REVISION, stored_revision
+from beltsort.records.revision import REVISION
 
 log = logging.getLogger(__name__)
-
-HALF_RESTORED = ".half-restored"
 
 
 def outdated_revision(state_dir: Path) -> int | None:
     """That of the records, if they need an upgrade. Raises if no line may start from the folder."""
-    if (state_dir / HALF_RESTORED).exists():
-        raise StoreError(f"a restore to {state_dir} was cut short; run `beltsort restore` again")
-    revision = stored_revision(state_dir / FILE_NAME)
+    revision = usable_revision(state_dir)
     return None if revision == REVISION else revision
 
 

@@ -48,7 +48,7 @@ class WorkerError(BeltsortError):
 
 
 class RefusalError(BeltsortError):
-    """The running line will not do what it is asked, as things stand."""
+    """What is asked will not be done, as things stand."""
 
 
 def explain(error: "ValidationError | RequestValidationError") -> str:

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, JsonValue, PositiveFloat, model_validator
 
-from beltsort.config.section import Place, Section
+from beltsort.config.section import ConfigPath, Section
 
 
 class NoActuator(Section):
@@ -76,6 +76,6 @@ class UdpActuator(Valves):
 
 class PythonActuator(Valves):
     kind: Literal["python"] = "python"
-    path: Place
+    path: ConfigPath
     factory: str = "Actuator"
     options: dict[str, JsonValue] = Field(default_factory=dict)

@@ -4,15 +4,15 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from beltsort.config.section import Place, Section
+from beltsort.config.section import ConfigPath, Section
 
 
 class ApiSettings(Section):
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
-    certificate: Place | None = None
+    certificate: ConfigPath | None = None
     """With it, the API speaks only TLS."""
-    key: Place | None = None
+    key: ConfigPath | None = None
 
     @model_validator(mode="after")
     def _key_has_a_certificate(self) -> Self:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from beltsort.config.section import Place, Section
+from beltsort.config.section import ConfigPath, Section
 
 MAX_REFERENCE_HOURS = 100_000
 USUAL_KERNELS_PER_LINE = 0.15
@@ -12,7 +12,7 @@ USUAL_KERNELS_PER_LINE = 0.15
 
 class LineSettings(Section):
     name: str = Field(min_length=1)
-    state_dir: Place
+    state_dir: ConfigPath
     belt_speed_mm_s: float = Field(ge=0.1, le=100_000)
     field_of_view_mm: PositiveFloat
     mm_per_count: PositiveFloat | None = None
@@ -37,5 +37,5 @@ class LineSettings(Section):
 
 
 class ModelSettings(Section):
-    path: Place | None = None
+    path: ConfigPath | None = None
     provider: Literal["auto", "cpu", "cuda"] = "auto"

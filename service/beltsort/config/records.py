@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from beltsort.config.section import Place, Section, is_loopback
+from beltsort.config.section import ConfigPath, Section, is_loopback
 
 
 class RecordsSettings(Section):
@@ -24,9 +24,9 @@ class ForwardSettings(Section):
     port: int = Field(5432, ge=1, le=65535)
     database: str = Field(pattern=r"^[^=:]+$")
     user: str = Field(pattern=r"^[^=:]+$")
-    password_file: Place | None = None
+    password_file: ConfigPath | None = None
     sslmode: Literal["disable", "prefer", "require", "verify-ca", "verify-full"] | None = None
-    ca_file: Place | None = None
+    ca_file: ConfigPath | None = None
     timeout_s: float = Field(30, ge=1, le=3600)
     alarm_s: float = Field(60, ge=0)
 

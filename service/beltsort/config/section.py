@@ -18,7 +18,8 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     return (Path(info.context or ".") / path.expanduser()).absolute()
 
 
-Place = Annotated[Path, AfterValidator(_beside_the_file)]
+ConfigPath = Annotated[Path, AfterValidator(_beside_the_file)]
+"""Absolute once it is read: a relative one starts at the config file."""
 
 
 class Section(BaseModel):

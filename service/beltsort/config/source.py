@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from beltsort.config.section import Place, Section, is_loopback
+from beltsort.config.section import ConfigPath, Section, is_loopback
 from beltsort.status import Fed
 
 _ENDPOINT = re.compile(r"ipc://.+|tcp://(?P<host>.+):(?P<port>\d{1,5})")
@@ -14,7 +14,7 @@ _ENDPOINT = re.compile(r"ipc://.+|tcp://(?P<host>.+):(?P<port>\d{1,5})")
 
 class _Source(Section):
     endpoint: str | None = None
-    keys: Place | None = None
+    keys: ConfigPath | None = None
     """The folder of CURVE certificates."""
 
     @property
@@ -43,9 +43,9 @@ class ExternalSource(_Source):
 
 class ReplaySource(_Source):
     kind: Literal["replay"] = "replay"
-    path: Place
-    white: Place | None = None
-    dark: Place | None = None
+    path: ConfigPath
+    white: ConfigPath | None = None
+    dark: ConfigPath | None = None
     line_rate_hz: float | None = Field(None, ge=0.1, le=1e6)
     loop: bool = False
 
@@ -75,7 +75,7 @@ class SimulatorSource(_Source):
 class GenicamSource(_Source):
     kind: Literal["genicam"] = "genicam"
     address: ipaddress.IPv4Address
-    header: Place
+    header: ConfigPath
     """An ENVI header from this camera, for its wavelengths."""
     exposure_ms: PositiveFloat
     line_rate_hz: float = Field(ge=0.1, le=1e6)

@@ -7,11 +7,11 @@ import pytest
 
 from beltsort.acquisition.references import References
 from beltsort.captures.writer import write_capture
-from beltsort.cli.bench import _search
 from beltsort.config import load_config
 from beltsort.daemon.bench.load import Load
 from beltsort.daemon.bench.offstage import Offstage
 from beltsort.daemon.bench.own import own_line
+from beltsort.daemon.bench.search import search
 from beltsort.daemon.bench.stages import STAGES, time_stages
 from beltsort.daemon.bench.subject import Subject
 from beltsort.daemon.locks import claim
@@ -55,7 +55,7 @@ def test_the_search_closes_in_on_the_highest_rate_that_is_held(limit_hz):
     def attempt(rate_hz):
         return SimpleNamespace(rate_hz=rate_hz, shortfalls=rate_hz > limit_hz)
 
-    trials = list(_search(attempt, 670))
+    trials = list(search(attempt, 670))
     assert limit_hz / 1.1 <= max(t.rate_hz for t in trials if not t.shortfalls) <= limit_hz
     assert len(trials) <= 8
 

@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterable
 
 from beltsort.records.lots import Lot
-
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+from beltsort.spreadsheet import inert
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
-    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     text = io.StringIO()
     # Quoted throughout, or a spreadsheet that splits at semicolons would find formulas inside.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(inert, row) for row in rows)
     return text.getvalue()
 
 
@@ -22,7 +20,3 @@ def download(lot: Lot, ending: str, how: str = "attachment") -> dict[str, str]:
     """The header that names the file."""
     name = "-".join(["lot", str(lot.id), *re.findall("[A-Za-z0-9]+", lot.name), ending])
     return {"Content-Disposition": f'{how}; filename="{name}"'}
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell

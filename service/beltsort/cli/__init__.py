@@ -1,4 +1,8 @@
-"""The `beltsort` command. Each module here is one command, and imports what it needs inside it."""
+"""The `beltsort` command.
+
+Each of `COMMANDS` is a module here, which imports what it needs only when it is run. The other
+modules are what they share.
+"""
 
 import sys
 from importlib import import_module

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,11 +12,6 @@ if TYPE_CHECKING:
     from beltsort.daemon.bench.subject import Subject
     from beltsort.daemon.bench.trial import Trial
     from beltsort.daemon.bench.usage import Stage
-
-_PRECISION = 1.1
-"""The search ends when a rate that was held and one that was not are this close."""
-_SLOWEST = 1 / 8
-"""The search gives up below this share of the rate at which it began."""
 
 
 def _of_load(help: str, **more: Any) -> Any:
@@ -72,6 +67,7 @@ def bench(
     from beltsort.config import load_config
     from beltsort.daemon.bench.load import Load
     from beltsort.daemon.bench.own import own_line, require_idle
+    from beltsort.daemon.bench.search import search
     from beltsort.daemon.bench.subject import Subject
     from beltsort.daemon.bench.trial import run_stages, run_trial
     from beltsort.daemon.signals import StopRequest
@@ -100,25 +96,9 @@ def bench(
         echo(f"Trying {line_rate_hz:,.0f} lines/s for {seconds:g} s...", err=True)
         return run_trial(subject, line_rate_hz, seconds, check)
 
-    trials = map(attempt, [rate]) if rate else _search(attempt, first_rate or subject.usual_hz)
+    trials = map(attempt, [rate]) if rate else search(attempt, first_rate or subject.usual_hz)
     if not (_print_json if as_json else _print_words)(subject, timed, trials):
         raise Exit(1)
-
-
-def _search(attempt: Callable[[float], "Trial"], line_rate_hz: float) -> Iterator["Trial"]:
-    """Doubles or halves the rate until the outcome turns, then closes in."""
-    held_hz = failed_hz = 0.0
-    slowest_hz = _SLOWEST * line_rate_hz
-    while line_rate_hz >= slowest_hz:
-        trial = attempt(round(line_rate_hz))
-        yield trial
-        if trial.shortfalls:
-            failed_hz = line_rate_hz
-        else:
-            held_hz = line_rate_hz
-        if failed_hz and failed_hz <= _PRECISION * held_hz:
-            return
-        line_rate_hz = (held_hz + failed_hz) / 2 if failed_hz else 2 * held_hz
 
 
 def _print_json(subject: "Subject", stages: dict[str, "Stage"], trials: Iterator["Trial"]) -> bool:

@@ -1,4 +1,4 @@
-"""The rows that `inspect` prints for captures, one or many. This module is not a command."""
+"""The rows that `inspect` prints for captures, one or many."""
 
 import logging
 import os

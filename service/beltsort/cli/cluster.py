@@ -1,4 +1,4 @@
-"""A Dask cluster as joblib's back end. It needs the `dask` extra. This module is not a command."""
+"""A Dask cluster as joblib's back end. It needs the `dask` extra."""
 
 import logging
 import os

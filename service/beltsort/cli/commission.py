@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from beltsort.cli.options import USUAL_CONFIG, ConfigFile
+from beltsort.cli.options import USUAL_CONFIG, ConfigFile, connect
 from beltsort.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -15,10 +15,9 @@ _PLACES = ("near the left edge", "at the centre", "near the right edge")
 
 def commission(config: ConfigFile = USUAL_CONFIG) -> None:
     """Confirm the manifold's settings with pieces at left, centre and right. Exits 1 if wrong."""
-    from beltsort.cli.client import Client
     from beltsort.ejection.alignment import advice
 
-    line = Client(config)
+    line = connect(config)
     if not (manifold := line.config.valves):
         raise ConfigError(f"{config} has no valves to commission; set `actuator.kind`")
     typer.echo("Stop the feeder, clear the belt and let it run. Valves will fire.", err=True)

@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
@@ -13,8 +12,7 @@ from beltsort.verdict import FIELDS, Place
 
 if TYPE_CHECKING:
     from beltsort.cli.captures import Order
-    from beltsort.model.session import Model
-    from beltsort.pipeline.overlay import Overlay
+    from beltsort.model.session import Model, Provider
 
 _PLACE = tuple(field.name for field in fields(Place))
 _RULING = ("decision", "reason", "label", "score")
@@ -53,6 +51,7 @@ def inspect(
     """Find and judge the kernels in captures, or judge the objects in a table."""
     from beltsort.captures.capture import open_capture
     from beltsort.captures.tables import is_table
+    from beltsort.cli import pictures
     from beltsort.cli.captures import Order, capture_rows, captures_in
     from beltsort.pipeline.overlay import Overlay
 
@@ -72,18 +71,20 @@ def inspect(
         rows = _table_rows(path, _load(model, provider, jobs))
         print_rows(rows, format, (*FIELDS, "object"), brief=("id", *_RULING, "object"))
         return
-    if overlay and overlay.suffix.lower() != ".png":
-        raise BeltsortError(f"{overlay}: the overlay is a PNG picture; end its name in .png")
+    if overlay:
+        pictures.check_overlay(overlay)
     if sheet:
-        _check_sheet(sheet, overlay)
+        pictures.check_sheet(sheet, overlay)
     capture = open_capture(path, white, dark)
     picture = Overlay(capture) if overlay or sheet else None
     loaded = _load(model, provider, jobs) if model else None
     _print(capture_rows(capture, loaded, max_lines, picture), format, judged=bool(model))
     if overlay and picture:
-        _write(overlay, picture.png())
+        pictures.write_overlay(overlay, picture)
     if sheet and picture:
-        _write_sheet(sheet, picture, {"capture": capture.path, "white": white, "dark": dark})
+        pictures.write_sheet(
+            sheet, picture, {"capture": capture.path, "white": white, "dark": dark}
+        )
 
 
 def _inspect_many(
@@ -124,40 +125,7 @@ def _print(rows: Iterator[Row], format: Format, judged: bool, more: tuple[str, .
         print_rows(rows, format, ("id", *_PLACE, *more))
 
 
-def _check_sheet(sheet: Path, overlay: Path | None) -> None:
-    """A sheet that is there may hold a laboratory's results, and its picture is their key."""
-    if sheet.suffix.lower() != ".csv":
-        raise TableError(f"{sheet}: a lab sheet is written as CSV; end its name in .csv")
-    if overlay and overlay.resolve() == sheet.with_suffix(".png").resolve():
-        raise TableError(f"{overlay}: the sheet's own picture goes there; leave out --overlay")
-    for path in (sheet, sheet.with_suffix(".png")):
-        if os.path.lexists(path):
-            raise TableError(f"{path}: it exists already, and is not replaced; name another sheet")
-
-
-def _write_sheet(sheet: Path, picture: "Overlay", files: dict[str, Path | None]) -> None:
-    from beltsort.captures.tables.lab_sheet import blank_sheet, tray_order
-
-    found = picture.outlines
-    order = tray_order([outline.place for outline in found])
-    # The laboratory is not to be swayed by a model's decisions.
-    picture.outlines = [
-        found[at]._replace(number=n, decision=None) for n, at in enumerate(order, 1)
-    ]
-    places = [outline.place for outline in picture.outlines]
-    _write(sheet.with_suffix(".png"), picture.png())
-    _write(sheet, blank_sheet(sheet, places, {name: path for name, path in files.items() if path}))
-    typer.echo(f"Wrote {sheet}, and its picture {sheet.with_suffix('.png')}", err=True)
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise BeltsortError(f"{path}: cannot be written ({error.strerror})") from error
-
-
-def _load(folder: Path, provider: Literal["auto", "cpu", "cuda"], cores: int | None) -> "Model":
+def _load(folder: Path, provider: "Provider", cores: int | None) -> "Model":
     from beltsort.model.cores import load_on_cores, usable_cores
 
     model = load_on_cores(folder, provider, cores or usable_cores())

@@ -1,4 +1,4 @@
-"""What `train`, `evaluate` and `compare` share. This module is not a command."""
+"""What `train`, `evaluate` and `compare` share."""
 
 import math
 import re

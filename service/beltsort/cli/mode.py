@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from typer import Argument
 
-from beltsort.cli.options import USUAL_CONFIG, ConfigFile
+from beltsort.cli.options import USUAL_CONFIG, ConfigFile, connect
 
 
 def mode(
@@ -12,9 +12,7 @@ def mode(
     config: ConfigFile = USUAL_CONFIG,
 ) -> None:
     """Set the running line's mode, and show whether it is ready and its alarms."""
-    from beltsort.cli.client import Client
-
-    line = Client(config)
+    line = connect(config)
     status = line.call("PUT", "/v1/mode", {"mode": mode}) if mode else line.get("/v1/status")
     reasons = "; ".join(status["reasons"])
     print(f"{status['mode']}, {'ready' if status['ready'] else f'not ready: {reasons}'}")

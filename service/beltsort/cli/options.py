@@ -1,4 +1,4 @@
-"""Options that several commands take."""
+"""The option that names a line, and the way to that line while it runs."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -8,6 +8,8 @@ from enum import StrEnum
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
+from beltsort.spreadsheet import inert
+
 Row: TypeAlias = dict[str, Any]
 
 
@@ -30,7 +32,7 @@ def print_rows(
         case Format.CSV:
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(columns)
-            writer.writerows([_inert(row[name]) for name in columns] for row in chain(first, rows))
+            writer.writerows([inert(row[name]) for name in columns] for row in chain(first, rows))
         case Format.TABLE:
             _print_table(first, rows, brief or columns)
 
@@ -47,9 +49,3 @@ def _cell(value: object) -> str:
         return f"{value:.2f}"
     text = "-" if value is None else str(value)
     return text if text.isprintable() else repr(text)
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet would run a label such as `=1+1`."""
-    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if risky else value

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from beltsort.cli.options import USUAL_CONFIG, ConfigFile
+from beltsort.cli.options import USUAL_CONFIG, ConfigFile, connect
 
 
 def valves(
@@ -15,9 +15,7 @@ def valves(
     config: ConfigFile = USUAL_CONFIG,
 ) -> None:
     """Open the running line's valves one after another. It must not be sorting."""
-    from beltsort.cli.client import Client
-
-    line = Client(config)
+    line = connect(config)
     test = {"valves": numbers or [], "pulse_ms": pulse_ms, "every_ms": every_ms}
     seconds = line.call("POST", "/v1/valves/test", test)["seconds"]
     try:

@@ -1,6 +1,6 @@
 """Where `inspect` and `compare` run their tasks: on local cores, or on a Dask cluster.
 
-Either is a back end of joblib, so the loops themselves are the same. This module is not a command.
+Either is a back end of joblib, so the loops themselves are the same.
 """
 
 from collections.abc import Iterator, Sequence

@@ -15,7 +15,7 @@ def test_the_console_may_load_and_run_only_its_own_files(client):
 
 
 def test_a_file_is_sent_again_only_if_the_browser_has_another_version(client):
-    first, other = client.get("/console/main.js"), client.get("/console/api.js")
+    first, other = client.get("/console/main.js"), client.get("/console/client/api.js")
     assert first.headers["cache-control"] == "no-cache"
     for cached, status, content in [(first, 304, b""), (other, 200, first.content)]:
         again = client.get("/console/main.js", headers={"If-None-Match": cached.headers["etag"]})

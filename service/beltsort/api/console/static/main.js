@@ -1,6 +1,9 @@
 // The frame: it finds the page that the address names, and loads it when it is first wanted.
 
-import { showBanner } from "./banner.js";
+import { Problem } from "./client/request.js";
+import { mayRead, onHolder, resume, signIn, signInWith } from "./client/session.js";
+import { keepPolling, onContact } from "./client/status.js";
+import { showBanner } from "./line/banner.js";
 import {
   button,
   complain,
@@ -12,10 +15,7 @@ import {
   icon,
   isCancelled,
   notice,
-} from "./dom.js";
-import { Problem } from "./request.js";
-import { mayRead, onHolder, resume, signIn, signInWith } from "./session.js";
-import { keepPolling, onContact } from "./status.js";
+} from "./ui/dom.js";
 
 /** `page` names pages/PAGE.js, `sheets` its style sheets there, and `title` its place in the rail. */
 const ROUTES = [

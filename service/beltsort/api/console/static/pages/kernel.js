@@ -1,11 +1,24 @@
 // One stored kernel: how it looks, what was decided and done, and its true class.
 
-import { get, picture } from "../api.js";
-import { badge, card, el, empty, explain, facts, fill, heading, isCancelled, loading, notice, verdictBadge } from "../dom.js";
-import { clock, count, number, percent, when } from "../format.js";
-import { knownClasses, label, labelButtons } from "../kernel-labels.js";
-import { mapFigures } from "../kernel-map.js";
-import { spectrumFigure } from "../kernel-spectrum.js";
+import { get, picture } from "../client/api.js";
+import { knownClasses, label, labelButtons } from "../kernels/labels.js";
+import { mapFigures } from "../kernels/map.js";
+import { spectrumFigure } from "../kernels/spectrum.js";
+import {
+  badge,
+  card,
+  el,
+  empty,
+  explain,
+  facts,
+  fill,
+  heading,
+  isCancelled,
+  loading,
+  notice,
+  verdictBadge,
+} from "../ui/dom.js";
+import { clock, count, number, percent, when } from "../ui/format.js";
 
 const RECHECK_MS = 500;
 
@@ -15,17 +28,38 @@ export async function show(main, { params, signal }) {
   const [kept, classes] = await Promise.all([stored(id, signal), knownClasses(signal)]);
   const verdict = kept?.verdict ?? (await get(`/v1/verdicts/${id}`, { signal }));
   const [outcome, looks, spectrum] = [card(), card(), card()];
-  const top = heading(`Kernel ${id}`, { back, actions: verdict.model?.startsWith("simulated-") && badge("Simulated", "simulated") });
+  const top = heading(`Kernel ${id}`, {
+    back,
+    actions: verdict.model?.startsWith("simulated-") && badge("Simulated", "simulated"),
+  });
   followVerdict(outcome, verdict, signal);
-  if (!kept) return fill(main, top, notice("info", "Its pixels were not kept, or newer kernels have taken their place."), outcome);
+  if (!kept)
+    return fill(
+      main,
+      top,
+      notice("info", "Its pixels were not kept, or newer kernels have taken their place."),
+      outcome,
+    );
   const column = (...cards) => el("div", { class: "stack" }, cards);
-  fill(main, top, el("div", { class: "columns" }, column(looks, spectrum), column(outcome, labelCard(kept, classes))));
+  fill(
+    main,
+    top,
+    el(
+      "div",
+      { class: "columns" },
+      column(looks, spectrum),
+      column(outcome, labelCard(kept, classes)),
+    ),
+  );
   await showEvidence(looks, spectrum, verdict, signal);
 }
 
 /** Asked of the list, which does not refuse a kernel that is gone. */
 async function stored(id, signal) {
-  const { items } = await get("/v1/kernels", { signal, query: { after: Math.max(id - 1, 0), limit: 1 } });
+  const { items } = await get("/v1/kernels", {
+    signal,
+    query: { after: Math.max(id - 1, 0), limit: 1 },
+  });
   return items.find((kept) => kept.verdict.id === id);
 }
 
@@ -34,10 +68,16 @@ async function showEvidence(looks, spectrum, verdict, signal) {
   fill(looks, loading());
   spectrum.hidden = true;
   try {
-    const [address, found] = await Promise.all([picture(`${path}/picture.png`, { signal }), get(`${path}/explanation`, { signal })]);
+    const [address, found] = await Promise.all([
+      picture(`${path}/picture.png`, { signal }),
+      get(`${path}/explanation`, { signal }),
+    ]);
     fill(looks, mapFigures(verdict, address, found.map));
-    const figure = found.spectrum ? spectrumFigure(found) : empty("None of its pixels could be measured.");
-    fill(spectrum, el("h2", {}, "Spectrum"), figure, found.good && comparison(found.good)).hidden = false;
+    const figure = found.spectrum
+      ? spectrumFigure(found)
+      : empty("None of its pixels could be measured.");
+    fill(spectrum, el("h2", {}, "Spectrum"), figure, found.good && comparison(found.good)).hidden =
+      false;
   } catch (error) {
     if (!isCancelled(error)) fill(looks, notice("warn", explain(error)));
   }
@@ -66,7 +106,10 @@ function verdictFacts(verdict) {
     ["Ejection", ejection(verdict)],
     [verdict.reason === "foreign" ? "Nearest class" : "Taken for", verdict.label],
     ["Reject score", score === null ? null : percent(score)],
-    ["Novelty", novelty === null ? null : `${number(novelty, 2)} (1 is the limit that training set)`],
+    [
+      "Novelty",
+      novelty === null ? null : `${number(novelty, 2)} (1 is the limit that training set)`,
+    ],
     ["Time", `${when(verdict.time).split(",")[0]}, ${clock(verdict.time)}`],
     ["Lot", link(`#/kernels?${new URLSearchParams({ lot: verdict.lot })}`, verdict.lot)],
     ["Model", model && link(`#/models?id=${model.split("@")[0]}`, model)],
@@ -78,13 +121,15 @@ function verdictFacts(verdict) {
 
 function ejection({ decision, ejection }) {
   if (ejection === "missed") return badge("Missed: it was not blown off in time", "alarm");
-  if (ejection === "none") return decision === "accept" ? "None needed" : "None: no valves were in use";
+  if (ejection === "none")
+    return decision === "accept" ? "None needed" : "None: no valves were in use";
   return ejection === "fired" ? "The valves fired at it" : "On its way to the nozzles";
 }
 
 function labelCard({ verdict, taught }, classes) {
   const buttons = el("div", { class: "actions" });
-  const draw = (current) => fill(buttons, labelButtons(classes, give, { current, removable: Boolean(current) }));
+  const draw = (current) =>
+    fill(buttons, labelButtons(classes, give, { current, removable: Boolean(current) }));
 
   async function give(name) {
     const done = await label([verdict.id], name);
@@ -93,6 +138,12 @@ function labelCard({ verdict, taught }, classes) {
   }
 
   const teach = el("a", { href: "#/teach" }, "teach the model");
-  const words = el("p", { class: "muted" }, "A labelled kernel is kept for good, and can ", teach, ".");
+  const words = el(
+    "p",
+    { class: "muted" },
+    "A labelled kernel is kept for good, and can ",
+    teach,
+    ".",
+  );
   return card("What is it really?", draw(taught), words);
 }

@@ -1,10 +1,21 @@
 // The gallery of stored kernels, newest first, in which many are labelled at once.
 
-import { get, queryOf } from "../api.js";
-import { button, choice, el, empty, field, fill, heading, icon, loading, select } from "../dom.js";
-import { REASONS, capital, clock, count } from "../format.js";
-import { knownClasses, label, labelButtons } from "../kernel-labels.js";
-import { kernelTile, ruling, taughtMark } from "../kernel-tile.js";
+import { get, queryOf } from "../client/api.js";
+import { knownClasses, label, labelButtons } from "../kernels/labels.js";
+import { kernelTile, ruling, taughtMark } from "../kernels/tile.js";
+import {
+  button,
+  choice,
+  el,
+  empty,
+  field,
+  fill,
+  heading,
+  icon,
+  loading,
+  select,
+} from "../ui/dom.js";
+import { REASONS, capital, clock, count } from "../ui/format.js";
 
 const PAGE = 48;
 const FILTERS = ["decision", "reason", "label", "lot", "taught", "labelled"];
@@ -30,17 +41,27 @@ export async function show(main, { query, signal }) {
   const actions = [button("Show the newest", () => refresh(), { icon: "undo" }), teach];
   const note = "Tap a kernel to see it, or its ring to select it for a label.";
   const names = lots.items.map((lot) => lot.name);
-  fill(main, heading("Kernels", { actions, note }), filters(chosen, classes, names, refresh), results);
+  fill(
+    main,
+    heading("Kernels", { actions, note }),
+    filters(chosen, classes, names, refresh),
+    results,
+  );
   await refresh();
 }
 
 function filters(chosen, classes, lots, refresh) {
-  const pairs = (names, own) => [...new Set([...names, own])].filter(Boolean).map((name) => [name, name]);
+  const pairs = (names, own) =>
+    [...new Set([...names, own])].filter(Boolean).map((name) => [name, name]);
   const list = (title, name, choices) => {
     const onchange = ({ target }) => refresh({ [name]: target.value });
     return field(title, select({ onchange }, [["", "Any"], ...choices], chosen[name]));
   };
-  const decisions = [["", "All"], ["reject", "Rejected"], ["accept", "Accepted"]];
+  const decisions = [
+    ["", "All"],
+    ["reject", "Rejected"],
+    ["accept", "Accepted"],
+  ];
   const decision = choice("Decision", decisions, chosen.decision, (value) => {
     decision.set(value);
     return refresh({ decision: value });
@@ -59,7 +80,11 @@ function filters(chosen, classes, lots, refresh) {
     "div",
     { class: "filters" },
     decision,
-    list("Reason", "reason", Object.entries(REASONS).map(([value, words]) => [value, capital(words)])),
+    list(
+      "Reason",
+      "reason",
+      Object.entries(REASONS).map(([value, words]) => [value, capital(words)]),
+    ),
     list("Taken for", "label", pairs(classes, chosen.label)),
     list("Lot", "lot", pairs(lots, chosen.lot)),
     field("Your label", select({ onchange }, marks, mark)),
@@ -92,7 +117,10 @@ async function showGallery(results, chosen, classes, signal) {
   async function give(name) {
     const own = selected();
     for (let at = 0; at < own.length; at += 1000) {
-      const { labelled, taught } = await label(own.slice(at, at + 1000).map((cell) => cell.id), name);
+      const { labelled, taught } = await label(
+        own.slice(at, at + 1000).map((cell) => cell.id),
+        name,
+      );
       for (const cell of own) if (labelled.includes(cell.id)) cell.mark(taught);
       if (taught && !classes.includes(taught)) classes.push(taught);
     }
@@ -107,7 +135,13 @@ async function showGallery(results, chosen, classes, signal) {
     const labels = labelButtons(classes, give, { removable: own.some((cell) => cell.taught) });
     fill(
       bar,
-      el("div", { class: "row" }, el("strong", {}, `${count(own.length, "kernel")} selected`), all, none),
+      el(
+        "div",
+        { class: "row" },
+        el("strong", {}, `${count(own.length, "kernel")} selected`),
+        all,
+        none,
+      ),
       el("div", { class: "row" }, el("span", { class: "muted" }, "Label as"), labels),
     );
   }
@@ -120,7 +154,11 @@ async function showGallery(results, chosen, classes, signal) {
 
 /** Once any kernel is selected, a tap anywhere on another selects it too. */
 function cellOf({ verdict, taught }, signal, isSelecting, onchange) {
-  const box = el("input", { type: "checkbox", "aria-label": `Select kernel ${verdict.id}`, onchange });
+  const box = el("input", {
+    type: "checkbox",
+    "aria-label": `Select kernel ${verdict.id}`,
+    onchange,
+  });
   const marked = el("span", { class: "mark" });
   const time = el("small", { class: "muted" }, clock(verdict.time));
   const link = kernelTile(verdict.id, signal, ruling(verdict), time);
@@ -138,6 +176,10 @@ function cellOf({ verdict, taught }, signal, isSelecting, onchange) {
 
 function nothing(chosen) {
   const filtered = Object.values(chosen).some(Boolean);
-  const why = "No kernel is stored yet. As the line sorts, it keeps its rejects and a few accepted ones.";
-  return empty(icon("kernels"), el("p", {}, filtered ? "No stored kernel fits these filters." : why));
+  const why =
+    "No kernel is stored yet. As the line sorts, it keeps its rejects and a few accepted ones.";
+  return empty(
+    icon("kernels"),
+    el("p", {}, filtered ? "No stored kernel fits these filters." : why),
+  );
 }

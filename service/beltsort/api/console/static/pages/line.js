@@ -1,24 +1,29 @@
 // The line at a glance. Advice comes below the belt, so that a fault does not push it out of view.
 
-import { send } from "../api.js";
-import { belt, legend } from "../belt.js";
-import { ask, button, choice, el, fill, heading, icon } from "../dom.js";
-import { MODES } from "../format.js";
-import { onStatus } from "../status.js";
-import { attention } from "./line-attention.js";
-import { figures } from "./line-figures.js";
-import { onRecent } from "./line-recent.js";
-import { simulator } from "./line-simulator.js";
-import { valves } from "./line-valves.js";
+import { belt, legend } from "../belt/belt.js";
+import { send } from "../client/api.js";
+import { onStatus } from "../client/status.js";
+import { attention } from "../line/attention.js";
+import { figures } from "../line/figures.js";
+import { onRecent } from "../line/recent.js";
+import { simulator } from "../line/simulator.js";
+import { valves } from "../line/valves.js";
+import { ask, button, choice, el, fill, heading, icon } from "../ui/dom.js";
+import { MODES } from "../ui/format.js";
 
-const NO_AIR = "Nothing is blown off, and the feeder is told to stop. Divert what is still on the belt.";
+const NO_AIR =
+  "Nothing is blown off, and the feeder is told to stop. Divert what is still on the belt.";
 const QUESTIONS = {
   sort: {
     title: "Start sorting?",
     text: "The valves will fire, and the feeder may start. Make sure that nobody is reaching into the machine.",
     action: "Start sorting",
   },
-  observe: { title: "Only observe?", text: `Kernels are still judged. ${NO_AIR}`, action: "Observe only" },
+  observe: {
+    title: "Only observe?",
+    text: `Kernels are still judged. ${NO_AIR}`,
+    action: "Observe only",
+  },
   stop: {
     title: "Stop sorting?",
     text: `${NO_AIR} This is no safety stop: shut off the air before reaching in.`,
@@ -52,7 +57,11 @@ function modes(signal) {
 function view(recent, signal) {
   const picture = belt({ signal });
   const toggle = () => picture.pause((pause.ariaPressed = pause.ariaPressed !== "true"));
-  const pause = button("Freeze", toggle, { icon: "hold", title: "Holds only the picture", "aria-pressed": "false" });
+  const pause = button("Freeze", toggle, {
+    icon: "hold",
+    title: "Holds only the picture",
+    "aria-pressed": "false",
+  });
   const key = el("div", { class: "key" }, legend(), pause);
   return el("section", { class: "card view" }, picture, valves(recent), key);
 }

@@ -1,6 +1,9 @@
 // One lot: what was inspected, what may have got past, and who changed what.
 
-import { download, get, queryOf } from "../api.js";
+import { download, get, queryOf } from "../client/api.js";
+import { keepFresh } from "../client/polling.js";
+import { closeLot, holdLot, releaseLot, stateBadge, totals } from "../lots/actions.js";
+import { eventsOf } from "../lots/events.js";
 import {
   badge,
   button,
@@ -13,11 +16,8 @@ import {
   region,
   table,
   update,
-} from "../dom.js";
-import { MISSING, REASONS, capital, count, number, percent, sentence, when } from "../format.js";
-import { closeLot, holdLot, releaseLot, stateBadge, totals } from "../lot-actions.js";
-import { keepFresh } from "../polling.js";
-import { eventsOf } from "./lot-events.js";
+} from "../ui/dom.js";
+import { MISSING, REASONS, capital, count, number, percent, sentence, when } from "../ui/format.js";
 
 const FILES = [
   ["Report to print", "report.html"],

@@ -1,12 +1,12 @@
 // The lot that is open, and a way to every earlier one.
 
-import { get } from "../api.js";
-import { button, card, choice, el, fill, heading, region, table, update } from "../dom.js";
-import { MISSING, number, percent, when } from "../format.js";
-import { closeLot, openLot, stateBadge, totals } from "../lot-actions.js";
-import { pager } from "../pager.js";
-import { keepFresh } from "../polling.js";
-import { runningChallenge, startChallenge } from "./challenge.js";
+import { get } from "../client/api.js";
+import { keepFresh } from "../client/polling.js";
+import { closeLot, openLot, stateBadge, totals } from "../lots/actions.js";
+import { runningChallenge, startChallenge } from "../lots/challenge.js";
+import { button, card, choice, el, fill, heading, region, table, update } from "../ui/dom.js";
+import { MISSING, number, percent, when } from "../ui/format.js";
+import { pager } from "../ui/pager.js";
 
 const COLUMNS = [
   { title: "Lot", cell: (lot) => el("a", { href: `#/lots/${lot.id}` }, lot.name) },

@@ -1,6 +1,10 @@
 // The line's models. The one that the address names, or else the active one, is shown in full.
 
-import { download, get, queryOf, send } from "../api.js";
+import { download, get, queryOf, send } from "../client/api.js";
+import { showChanges } from "../models/changes.js";
+import { overruledNotice } from "../models/overruled.js";
+import { modelReport } from "../models/report.js";
+import { thresholdCard } from "../models/threshold.js";
 import {
   ask,
   badge,
@@ -14,13 +18,9 @@ import {
   notice,
   table,
   toast,
-} from "../dom.js";
-import { count, number, when } from "../format.js";
-import { showChanges } from "../kernel-changes.js";
-import { modelReport } from "../model-report.js";
-import { overruledNotice } from "../overruled.js";
-import { pagerOver } from "../pager.js";
-import { thresholdCard } from "./threshold.js";
+} from "../ui/dom.js";
+import { count, number, when } from "../ui/format.js";
+import { pagerOver } from "../ui/pager.js";
 
 const pathOf = (id) => `/v1/models/${encodeURIComponent(id)}`;
 const pageOf = (id) => `#/models${queryOf({ id })}`;

@@ -1,6 +1,6 @@
 // Products: the model and settings that a lot applies when it is opened.
 
-import { get, queryOf, send } from "../api.js";
+import { get, queryOf, send } from "../client/api.js";
 import {
   ask,
   badge,
@@ -13,9 +13,9 @@ import {
   notice,
   select,
   table,
-} from "../dom.js";
-import { SETTINGS, day } from "../format.js";
-import { pagerOver } from "../pager.js";
+} from "../ui/dom.js";
+import { SETTINGS, day } from "../ui/format.js";
+import { pagerOver } from "../ui/pager.js";
 
 const NOTE = "A lot that is opened with a product runs with its model and settings.";
 const pathOf = (name) => `/v1/products/${encodeURIComponent(name)}`;

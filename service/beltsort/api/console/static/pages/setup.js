@@ -1,15 +1,15 @@
 // The guided set-up. The daemon says which steps are done, so the page itself remembers nothing.
 
-import { get } from "../api.js";
-import { card, el, fill, heading, icon, update } from "../dom.js";
-import { follow } from "../polling.js";
-import { focus } from "./setup/focus.js";
-import { live, observe } from "./setup/going-live.js";
-import { report, train } from "./setup/model.js";
-import { dark, white } from "./setup/references.js";
-import { scale } from "./setup/scale.js";
-import { bad, good } from "./setup/trays.js";
-import { valves } from "./setup/valves.js";
+import { get } from "../client/api.js";
+import { follow } from "../client/polling.js";
+import { focus } from "../setup/focus.js";
+import { live, observe } from "../setup/going-live.js";
+import { report, train } from "../setup/model.js";
+import { dark, white } from "../setup/references.js";
+import { scale } from "../setup/scale.js";
+import { bad, good } from "../setup/trays.js";
+import { valves } from "../setup/valves.js";
+import { card, el, fill, heading, icon, update } from "../ui/dom.js";
 
 /** Each has a `title`, the steps that it `needs` done, and `show(guide)`, which gives its content. */
 const STEPS = { focus, dark, white, scale, good, bad, train, report, valves, observe, live };
@@ -18,7 +18,10 @@ const NAMES = Object.keys(STEPS);
 const address = (name) => `#/setup?step=${name}`;
 
 export async function show(main, { query, signal }) {
-  const [checklist, status] = await Promise.all([get("/v1/checklist", { signal }), get("/v1/status", { signal })]);
+  const [checklist, status] = await Promise.all([
+    get("/v1/checklist", { signal }),
+    get("/v1/status", { signal }),
+  ]);
   const name = chosenStep(query.get("step"), checklist);
   history.replaceState(null, "", address(name));
   const guide = guideOf(checklist, status, signal);
@@ -69,12 +72,19 @@ function stepList(current, guide) {
 
 function stepCard(name, guide) {
   const step = STEPS[name];
-  const [content, missing, foot] = [el("div", { class: "stack" }), el("div"), el("div", { class: "actions foot" })];
+  const [content, missing, foot] = [
+    el("div", { class: "stack" }),
+    el("div"),
+    el("div", { class: "actions foot" }),
+  ];
   const next = NAMES[NAMES.indexOf(name) + 1];
   guide.onChecklist(({ done }) => {
     const first = step.needs?.find((one) => !done[one]);
     const link = first && el("a", { href: address(first) }, STEPS[first].title);
-    update(missing, first && el("div", { class: "empty" }, el("p", {}, "Another step comes first: ", link)));
+    update(
+      missing,
+      first && el("div", { class: "empty" }, el("p", {}, "Another step comes first: ", link)),
+    );
     content.hidden = Boolean(first);
     content.classList.toggle("done", done[name]);
     const onward = { class: done[name] ? "button primary" : "button", href: address(next) };

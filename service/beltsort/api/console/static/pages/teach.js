@@ -1,12 +1,24 @@
 // Teach-in: from labelled kernels to a candidate model, which is looked at before it runs.
 
-import { download, get, queryOf, send } from "../api.js";
-import { badge, button, card, choice, el, empty, fill, heading, icon, notice, table } from "../dom.js";
-import { count, number, sentence } from "../format.js";
-import { showCandidate, waitingCandidate } from "../kernel-candidate.js";
-import { kernelPicture } from "../kernel-tile.js";
-import { overruledNotice } from "../overruled.js";
-import { trainingProgress } from "../training.js";
+import { download, get, queryOf, send } from "../client/api.js";
+import { kernelPicture } from "../kernels/tile.js";
+import { showCandidate, waitingCandidate } from "../models/candidate.js";
+import { overruledNotice } from "../models/overruled.js";
+import { trainingProgress } from "../models/training.js";
+import {
+  badge,
+  button,
+  card,
+  choice,
+  el,
+  empty,
+  fill,
+  heading,
+  icon,
+  notice,
+  table,
+} from "../ui/dom.js";
+import { count, number, sentence } from "../ui/format.js";
 
 const SHOWN = 6;
 const ADVISED = 5;
@@ -48,7 +60,8 @@ export async function show(main, { signal }) {
     fill(lesson, await overruledNotice(signal), obstacle, lessonCard(labels, model, teach, signal));
   }
 
-  const note = "Label a few kernels, make a candidate, and see what it would change before it runs.";
+  const note =
+    "Label a few kernels, make a candidate, and see what it would change before it runs.";
   const actions = el("a", { class: "button", href: "#/kernels" }, icon("kernels"), "Label kernels");
   fill(main, heading("Teach", { note, actions }), progress, review, lesson);
   await start();
@@ -64,13 +77,23 @@ function lessonCard({ model: id, own, others, obstacle }, model, teach, signal) 
 
   function draw() {
     const counts = new Map(Object.entries(own));
-    if (anyModel.checked) for (const [name, more] of Object.entries(others)) counts.set(name, (counts.get(name) ?? 0) + more);
-    const accept = () => [...accepted].filter((name) => model.classes.includes(name) || counts.has(name));
+    if (anyModel.checked)
+      for (const [name, more] of Object.entries(others))
+        counts.set(name, (counts.get(name) ?? 0) + more);
+    const accept = () =>
+      [...accepted].filter((name) => model.classes.includes(name) || counts.has(name));
     const added = () => accept().length > model.accept.length;
-    const make = () => teach({ model: id, accept: added() ? accept() : null, any_model: anyModel.checked });
-    const save = () => download(`/v1/teaching/kernels.zip${queryOf({ model: anyModel.checked ? null : id })}`);
+    const make = () =>
+      teach({ model: id, accept: added() ? accept() : null, any_model: anyModel.checked });
+    const save = () =>
+      download(`/v1/teaching/kernels.zip${queryOf({ model: anyModel.checked ? null : id })}`);
     const actions = [
-      button("Make a candidate", make, { kind: "primary", icon: "teach", needs: "quality", disabled: Boolean(obstacle) }),
+      button("Make a candidate", make, {
+        kind: "primary",
+        icon: "teach",
+        needs: "quality",
+        disabled: Boolean(obstacle),
+      }),
       button("Export as training data", save, { icon: "download" }),
     ];
     fill(
@@ -88,9 +111,19 @@ function lessonCard({ model: id, own, others, obstacle }, model, teach, signal) 
 
 function classTable(counts, model, accepted, signal) {
   const isNew = (name) => !model?.classes.includes(name);
-  const gallery = (taught) => el("a", { href: `#/kernels${queryOf({ taught })}`, class: "row" }, taught, isNew(taught) && badge("New"));
-  const amount = (name, kernels) => (isNew(name) && kernels < ADVISED ? badge(`${kernels}: label ${ADVISED} or more`, "warn") : number(kernels));
-  const fate = (name) => (isNew(name) ? fateChoice(name, accepted) : accepted.has(name) ? "Accepted" : "Rejected");
+  const gallery = (taught) =>
+    el(
+      "a",
+      { href: `#/kernels${queryOf({ taught })}`, class: "row" },
+      taught,
+      isNew(taught) && badge("New"),
+    );
+  const amount = (name, kernels) =>
+    isNew(name) && kernels < ADVISED
+      ? badge(`${kernels}: label ${ADVISED} or more`, "warn")
+      : number(kernels);
+  const fate = (name) =>
+    isNew(name) ? fateChoice(name, accepted) : accepted.has(name) ? "Accepted" : "Rejected";
   const columns = [
     { title: "Class", cell: ([name]) => gallery(name) },
     { title: "Kernels", cell: ([name, kernels]) => amount(name, kernels) },
@@ -101,7 +134,10 @@ function classTable(counts, model, accepted, signal) {
 }
 
 function fateChoice(name, accepted) {
-  const fates = [["false", "Rejected"], ["true", "Accepted"]];
+  const fates = [
+    ["false", "Rejected"],
+    ["true", "Accepted"],
+  ];
   const node = choice(`What to do with ${name}`, fates, accepted.has(name), (value) => {
     node.set(value);
     accepted[value === "true" ? "add" : "delete"](name);
@@ -111,7 +147,8 @@ function fateChoice(name, accepted) {
 
 function strip(taught, signal) {
   const node = el("div", { class: "strip" });
-  const link = ({ verdict: { id } }) => el("a", { href: `#/kernels/${id}` }, kernelPicture(id, signal));
+  const link = ({ verdict: { id } }) =>
+    el("a", { href: `#/kernels/${id}` }, kernelPicture(id, signal));
   const query = { taught, limit: SHOWN, newest_first: true };
   get("/v1/kernels", { signal, query }).then(({ items }) => fill(node, items.map(link)));
   return node;
@@ -119,5 +156,9 @@ function strip(taught, signal) {
 
 function nothing() {
   const words = `No kernel has a label yet. ${ADVISED} of a defect are usually enough to teach it.`;
-  return empty(icon("teach"), el("p", {}, words), el("a", { class: "button primary", href: "#/kernels" }, "Choose kernels"));
+  return empty(
+    icon("teach"),
+    el("p", {}, words),
+    el("a", { class: "button primary", href: "#/kernels" }, "Choose kernels"),
+  );
 }

@@ -1,0 +1,27 @@
+// Why the line is not ready, and its alarms, each with what to do about it.
+
+import { onStatus } from "../client/status.js";
+import { card, el, empty, icon, notice, update } from "../ui/dom.js";
+import { sentence } from "../ui/format.js";
+import { ofAlarm, ofReason } from "./advice.js";
+
+export function attention(signal) {
+  const list = el("div", { class: "stack" });
+  onStatus(({ reasons, alarms }) => {
+    // A blind camera is both a reason and an alarm.
+    const fresh = reasons.filter((reason) => !alarms.some(({ words }) => reason.startsWith(words)));
+    const tone = (reason) => (reason.startsWith("the mode is") ? "info" : "warn");
+    const items = [
+      ...fresh.map((reason) => item(tone(reason), ofReason(reason))),
+      ...alarms.map((alarm) => item("alarm", ofAlarm(alarm))),
+    ];
+    update(list, items.length ? items : empty(icon("sort"), "Nothing needs attention."));
+  }, signal);
+  return card("What to do", list);
+}
+
+function item(tone, { words, advice }) {
+  const inSetUp = /Set-up|a new (dark|white)/.test(advice);
+  const link = inSetUp && [" ", el("a", { href: "#/setup", class: "nowrap" }, "Open Set-up")];
+  return notice(tone, el("strong", {}, sentence(words)), el("p", {}, sentence(advice), link));
+}

@@ -43,6 +43,10 @@ class StoreError(BeltsortError):
     """The records cannot be written or read."""
 
 
+class EvictedError(StoreError):
+    """A kernel's pixels are no longer stored."""
+
+
 class WorkerError(BeltsortError):
     """The processes or the cluster that should share some work cannot do it."""
 

@@ -128,9 +128,7 @@ def test_neither_a_damaged_file_nor_the_viewers_death_stops_the_pictures(served,
     path.unlink()
     assert "evicted" in problem(http.get(route), 404)
     path.write_bytes(whole)
-    (viewer,) = (
-        one for one in psutil.Process().children() if "beltsort.api.viewing" in one.cmdline()
-    )
+    (viewer,) = (one for one in psutil.Process().children() if "explaining" in one.cmdline())
     assert viewer.nice() == 19
     viewer.kill()
     eventually(lambda: http.get(route).status_code == 200)

@@ -37,7 +37,10 @@ def client(line, tmp_path, model_dir):
 
 
 def children():
-    return [child for child in psutil.Process().children() if job.__name__ in child.cmdline()]
+    own = [
+        one for one in psutil.process_iter(["ppid", "cmdline"]) if one.info["ppid"] == os.getpid()
+    ]
+    return [child for child in own if job.__name__ in (child.info["cmdline"] or ())]
 
 
 def start_upload(client, length):
@@ -58,19 +61,35 @@ def test_a_capture_gets_the_verdicts_of_inspect_and_leaves_nothing(client, tmp_p
     assert reply["model"]["id"] == expected[0]["model"]
     assert client.get("/v1/verdicts").json()["items"] == []
     eventually(lambda: not any((tmp_path / "uploads").iterdir()))
-    assert children() == []
 
 
-def test_a_cube_in_a_form_gets_one_verdict(client):
+def test_a_cube_in_a_form_gets_one_verdict_and_the_child_ends_once_idle(
+    line, tmp_path, model_dir, monkeypatch
+):
     cube = np.full((8, 8, 3), [0.2, 0.4, 0.6])
     form = {"files": {"file": npy(cube)}, "data": {"wavelengths_nm": json.dumps([1e3, 1200, 1400])}}
-    (verdict,) = client.post(INSPECT, **form).json()["items"]
+    monkeypatch.setattr(limits, "IDLE_S", 0.05)
+    with serve(line, tmp_path, model_dir) as client:
+        (verdict,) = client.post(INSPECT, **form).json()["items"]
+        eventually(lambda: children() == [])
     assert (verdict["decision"], verdict["label"], verdict["area_px"]) == ("reject", "bad", 64)
 
 
 def test_a_wrong_upload_is_refused_with_the_cause_and_no_path_of_the_daemon(client):
     detail = problem(client.post(INSPECT, content=b"hello"), 422)
     assert detail.startswith("upload: neither a zip nor a .npy file")
+    (child,) = children()
+    assert problem(client.post(INSPECT, content=b"again"), 422) == detail
+    assert children() == [child]
+
+
+def test_a_client_that_hangs_up_ends_the_child_and_the_next_gets_its_own_reply(client):
+    with start_upload(client, 2) as connection:
+        connection.sendall(b"PK")
+        (child,) = eventually(children)
+        child.suspend()
+    eventually(lambda: not child.is_running())
+    assert "neither a zip" in problem(client.post(INSPECT, content=b"hello"), 422)
 
 
 def test_a_line_with_no_model_says_so(line, tmp_path):
@@ -107,7 +126,7 @@ def test_an_upload_may_not_take_the_last_of_the_disk(client, tmp_path, monkeypat
 
 def test_a_child_that_takes_too_long_is_ended(client, monkeypatch):
     monkeypatch.setattr(limits, "INSPECTION_S", 0)
-    assert "Not judged within" in problem(client.post(INSPECT, content=b"x"), 503)
+    assert "Not done within" in problem(client.post(INSPECT, content=b"x"), 503)
     assert children() == []
 
 
@@ -125,7 +144,10 @@ def test_the_child_yields_to_the_line_and_ends_with_the_server(line, tmp_path, m
 
 
 def test_the_child_does_not_outlive_a_daemon_that_is_killed(tmp_path):
-    os.mkfifo(tmp_path / job.ORDER)  # reading it blocks, like a long job
-    command = [sys.executable, "-m", job.__name__, tmp_path]
-    ended = subprocess.run(command, input=b"", capture_output=True, timeout=60)
-    assert (ended.returncode, ended.stderr) == (1, b"")
+    os.mkfifo(body := tmp_path / job.BODY)  # reading it blocks, like a long job
+    order = job.Order(task="trial:try_model", arguments={"body": body, "content_type": ""})
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", job.__name__], text=True, **pipes) as child:
+        print(order.model_dump_json(), file=child.stdin, flush=True)
+        eventually((tmp_path / job.MODEL).exists)
+        assert (child.communicate(timeout=60), child.returncode) == (("", ""), 1)

@@ -34,7 +34,6 @@ from beltsort.api.tokens import token_routes
 from beltsort.api.training import Trainings, training_routes
 from beltsort.api.upload import upload_routes
 from beltsort.api.valves import valve_routes
-from beltsort.api.viewer import Viewer
 from beltsort.config import Config
 from beltsort.records.reader import Reader
 from beltsort.records.store import Store
@@ -48,7 +47,6 @@ def create_app(
     people, jobs = People(store, load_token(state_dir)), Jobs(state_dir / "uploads")
     changeover = Changeover(line, store, config)
     trainings = Trainings(changeover.shelf, state_dir / ".training")
-    viewer = Viewer()
     recordings = Recordings(line, changeover)
     app = _bare_app()
     app.state.closing = False
@@ -58,7 +56,8 @@ def create_app(
     problems.answer_errors_with_problems(app)
 
     # `Guard` checks the token. This dependency only puts it in the OpenAPI document.
-    v1 = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
+    token = Depends(HTTPBearer(auto_error=False))
+    v1 = APIRouter(prefix="/v1", dependencies=[token], lifespan=jobs.lifespan)
     v1.include_router(state_routes(line))
     v1.include_router(belt_routes(line))
     v1.include_router(calibration_routes(line))
@@ -77,8 +76,8 @@ def create_app(
     v1.include_router(training_routes(trainings))
     v1.include_router(guide_routes(line, changeover, recordings, trainings))
     v1.include_router(kernel_routes(store, state_dir))
-    v1.include_router(viewing_routes(changeover, viewer, state_dir))
-    v1.include_router(recheck_routes(changeover, jobs, viewer, state_dir))
+    v1.include_router(viewing_routes(changeover, jobs, state_dir))
+    v1.include_router(recheck_routes(changeover, jobs, state_dir))
     v1.include_router(teaching_routes(changeover, trainings, config.line))
     v1.include_router(token_routes(people))
     v1.include_router(upload_routes(changeover, jobs))

@@ -17,7 +17,6 @@ from beltsort.api.labelled import judged_by
 from beltsort.api.models import active, known
 from beltsort.api.pages import After, Filter, Limit, Page
 from beltsort.api.people import Operator, Person
-from beltsort.api.viewer import Viewer
 from beltsort.captures.labels import normalise_label
 from beltsort.recipe import Threshold
 from beltsort.records.evidence import kernel_file, references_file
@@ -29,7 +28,7 @@ from beltsort.verdict import Decision, Reason, Verdict
 
 _NPZ, _PNG, _JSON = "application/octet-stream", "image/png", "application/json"
 _AT_A_GLANCE = 200
-"""A recheck of no more kernels is over before a job's process would have started."""
+"""A recheck of no more kernels is so short that it need not wait for an upload."""
 
 
 class Teaching(Body):
@@ -112,8 +111,8 @@ def kernel_routes(store: Store, state_dir: Path) -> APIRouter:
     return routes
 
 
-def viewing_routes(changeover: Changeover, viewer: Viewer, state_dir: Path) -> APIRouter:
-    routes = APIRouter(tags=["evidence"], lifespan=viewer.lifespan)
+def viewing_routes(changeover: Changeover, jobs: Jobs, state_dir: Path) -> APIRouter:
+    routes = APIRouter(tags=["evidence"])
 
     def verdict_with(id: Id) -> Verdict:
         with changeover.store.reading() as connection:
@@ -128,7 +127,8 @@ def viewing_routes(changeover: Changeover, viewer: Viewer, state_dir: Path) -> A
         request: Request, verdict: Annotated[Verdict, Depends(verdict_with)]
     ) -> Response:
         """Its box in false colour, a pixel for each of the camera's, transparent round it."""
-        return Response(await viewer.ask(request, "picture", **files_of(verdict)), media_type=_PNG)
+        reply = await jobs.look(request, "explaining:picture", **files_of(verdict))
+        return Response(reply, media_type=_PNG)
 
     @routes.get("/kernels/{id}/explanation", response_model=Explanation)
     async def get_explanation(
@@ -136,15 +136,15 @@ def viewing_routes(changeover: Changeover, viewer: Viewer, state_dir: Path) -> A
     ) -> Response:
         """Its spectrum beside those of good kernels, and a map of where on it something shows."""
         model_dir = await run_in_threadpool(changeover.shelf.find, judged_by(verdict))
-        reply = await viewer.ask(request, "explain", model_dir=model_dir, **files_of(verdict))
+        reply = await jobs.look(
+            request, "explaining:explain", model_dir=model_dir, **files_of(verdict)
+        )
         return Response(reply, media_type=_JSON)
 
     return routes
 
 
-def recheck_routes(
-    changeover: Changeover, jobs: Jobs, viewer: Viewer, state_dir: Path
-) -> APIRouter:
+def recheck_routes(changeover: Changeover, jobs: Jobs, state_dir: Path) -> APIRouter:
     routes = APIRouter(tags=["evidence"])
 
     @routes.post("/recheck", response_model=Recheck)
@@ -165,9 +165,8 @@ def recheck_routes(
             "lot": candidate.lot,
             "most": candidate.kernels,
         }
-        if candidate.kernels > _AT_A_GLANCE:
-            return await jobs.reply(request, "recheck:recheck", **arguments)
-        return Response(await viewer.ask(request, "judge_again", **arguments), media_type=_JSON)
+        do = jobs.work if candidate.kernels > _AT_A_GLANCE else jobs.look
+        return Response(await do(request, "recheck:judge_again", **arguments), media_type=_JSON)
 
     return routes
 

@@ -1,7 +1,8 @@
-"""A stored kernel's picture, and what can be said of its verdict. Only the viewer imports this."""
+"""A stored kernel's picture, and what can be said of its verdict. Only a worker imports this."""
 
 import math
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,9 @@ import cv2
 import numpy as np
 
 from beltsort.api.findings import Explanation, GoodSpectra, Map
+from beltsort.api.loaded import shelved
 from beltsort.arrays import Floats
+from beltsort.errors import BeltsortError, EvictedError, StoreError
 from beltsort.model.card import Sampling
 from beltsort.model.folder import EXAMPLES
 from beltsort.model.session import Model
@@ -29,6 +32,17 @@ class _Good(NamedTuple):
     oddness: float | None
 
 
+@contextmanager
+def _from_the_store() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise EvictedError("The kernel's pixels have been evicted.") from None
+    except (*UNREADABLE, BeltsortError) as error:
+        raise StoreError(f"What is stored cannot be used: {error}") from error
+
+
+@_from_the_store()
 def picture(counts: Path, references: Path) -> bytes:
     """A PNG of its box, a pixel for each, which is transparent outside the kernel."""
     kernel = read_kernel(counts)
@@ -36,6 +50,7 @@ def picture(counts: Path, references: Path) -> bytes:
     return cv2.imencode(".png", np.dstack([colours, kernel.mask * np.uint8(255)]))[1].tobytes()
 
 
+@_from_the_store()
 def explain(counts: Path, references: Path, model_dir: Path | None) -> str:
     """The reply, as JSON. The kernel is sampled as its model was given it."""
     calibration = read_references(references)
@@ -60,7 +75,7 @@ def _false_colour(references: Path) -> FalseColour:
 @lru_cache(maxsize=1)
 def _loaded(model_dir: Path) -> tuple[Model, _Good | None]:
     """A model need not have kept its examples."""
-    model = Model(model_dir, "cpu")
+    model = shelved(model_dir)
     with suppress(*UNREADABLE), (model_dir / EXAMPLES).open("rb") as file, np.load(file) as kept:
         own = np.isin(kept["labels"], model.card.accept)
         spectra, spots = kept["mean_spectra"][own], kept["oddest_spots"][own]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from beltsort.api.cube import read_cube
 from beltsort.api.form import split_form
+from beltsort.api.loaded import shelved
 from beltsort.captures.archive import unpack
 from beltsort.captures.capture import open_capture
 from beltsort.errors import CaptureError
@@ -32,7 +33,7 @@ def inspect_upload(
         body.unlink()
         files = list(folder.iterdir())
         source = files[0] if len(files) == 1 else folder
-    model = Model(model_dir, "cpu").at_threshold(threshold)  # any GPU is the line's
+    model = shelved(model_dir).at_threshold(threshold)
     verdicts = _judge(source, wavelengths_nm, model, body.with_name("zip"))
     items = [verdict.as_json() for verdict in islice(verdicts, MAX_VERDICTS + 1)]
     if len(items) > MAX_VERDICTS:

@@ -1,52 +1,90 @@
-"""The child process that does one job. It and the API exchange files in one folder."""
+"""A worker's process. An order is a line of JSON. A reply is a line of three numbers, then itself.
 
+They are its HTTP status, whether this process is fit for another order, and its size.
+"""
+
+import logging
 import os
+import resource
 import sys
 import threading
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache
+from http import HTTPStatus
+from importlib import import_module
 from pkgutil import resolve_name
+from queue import SimpleQueue
 from typing import Any
 
 from pydantic import BaseModel, validate_call
 
-from beltsort.errors import BeltsortError
+from beltsort.errors import BeltsortError, EvictedError
 from beltsort.priority import give_way_to_the_line
 
-ORDER, BODY, REPLY, REFUSAL = "order.json", "upload", "reply.json", "refusal.txt"
-MODEL = "model"
+BODY, MODEL = "upload", "model"
+"""In an upload's folder."""
+_MOST_GROWTH = 3
+"""A process keeps memory that it once needed. Past this many times its first size, it must go."""
 
 
 class Order(BaseModel):
     task: str
-    """A `module:function` that takes the body's file and the arguments, and returns text.
-    For the viewer, the name of one of its functions."""
+    """A `module:function` of this package, which returns text or bytes."""
     arguments: dict[str, Any]
 
 
-def main(folder: Path) -> None:
-    serve_the_daemon()
-    order = Order.model_validate_json((folder / ORDER).read_bytes())
-    # Imported only now: at low priority, and never in the API's own process.
-    task = validate_call(resolve_name(order.task))
-    try:
-        name, text = REPLY, task(folder / BODY, **order.arguments)
-    except BeltsortError as error:
-        name, text = REFUSAL, str(error).replace(f"{folder}{os.sep}", "")
-    draft = folder / "draft"
-    draft.write_text(text, "utf-8", "replace")
-    draft.rename(folder / name)
+def main(modules: list[str]) -> None:
+    orders = serve_the_daemon()
+    with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as replies:
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Nothing printed passes for a reply.
+        for module in modules:  # Only now: at low priority, and never in the API's own process.
+            import_module(f"{__package__}.{module}")
+        most_memory = _MOST_GROWTH * _peak_memory()
+        while True:
+            status, reply = _outcome(Order.model_validate_json(orders.get()))
+            fit = status != HTTPStatus.INTERNAL_SERVER_ERROR and _peak_memory() <= most_memory
+            content = reply.encode(errors="replace") if isinstance(reply, str) else reply
+            replies.write(b"%d %d %d\n%b" % (status, fit, len(content), content))
+            replies.flush()
 
 
-def serve_the_daemon() -> None:
-    """What a child of the API does first."""
+def serve_the_daemon() -> SimpleQueue[bytes]:
+    """What a child of the API does first. Gives the lines that the daemon will send it."""
     give_way_to_the_line()
-    threading.Thread(target=_end_with_the_daemon, daemon=True).start()
+    lines: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_end_with_the_daemon, args=(lines,), daemon=True).start()
+    return lines
 
 
-def _end_with_the_daemon() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the daemon's end of the pipe closes
+def _end_with_the_daemon(lines: SimpleQueue[bytes]) -> None:
+    # Not `sys.stdin`: Python aborts if it is shut down while a thread waits on that.
+    with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
+        for line in pipe:  # until the daemon's end closes
+            lines.put(line)
     os._exit(1)
 
 
+def _outcome(order: Order) -> tuple[HTTPStatus, str | bytes]:
+    try:
+        return HTTPStatus.OK, _task(order.task)(**order.arguments)
+    except EvictedError as error:
+        return HTTPStatus.NOT_FOUND, str(error)
+    except BeltsortError as error:
+        return HTTPStatus.UNPROCESSABLE_ENTITY, str(error)
+    except Exception:
+        logging.getLogger(__name__).exception("`%s` failed", order.task)
+        return HTTPStatus.INTERNAL_SERVER_ERROR, "The job failed. The daemon's log has the cause."
+
+
+@cache
+def _task(name: str) -> Callable[..., str | bytes]:
+    task: Callable[..., str | bytes] = resolve_name(f"{__package__}.{name}")
+    return validate_call(task)
+
+
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(sys.argv[1:])

@@ -1,19 +1,20 @@
 """Heavy work for a request. This side only stores the body; a child process does the rest."""
 
 import asyncio
+import os
 import shutil
-import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import HTTPException, Request, Response
+from fastapi import FastAPI, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from beltsort.api import job, limits
+from beltsort.api.worker import Worker
 
 _WATCH_S = 0.1
 _FILE = {"type": "string", "format": "binary"}
@@ -31,33 +32,61 @@ def file_body(**form_fields: dict[str, str]) -> dict[str, Any]:
 
 
 class Jobs:
+    """Each gives what a task returns. There are two workers, so no look waits for a long job."""
+
     def __init__(self, scratch_dir: Path) -> None:
         self.seat = limits.Seats(limits.UPLOADS, "uploads")
-        """A route that starts a job depends on this."""
+        """A route that starts a long job depends on this."""
+        self._look_seat = limits.Seats(limits.LOOKS, "looks at kernels")
         self._scratch_dir = scratch_dir
         shutil.rmtree(scratch_dir, ignore_errors=True)  # what a crash left
-        self._turn = asyncio.Lock()  # one child at a time bounds the memory
+        self._short, self._long = Worker("explaining", "recheck"), Worker("inspection")
 
     @asynccontextmanager
-    async def done(self, request: Request, task: str, **arguments: Any) -> AsyncIterator[Path]:
-        """Gives the folder in which `task`, a `module:function` of this package, has worked."""
-        order = job.Order(task=f"{__package__}.{task}", arguments=arguments)
+    async def lifespan(self, _: FastAPI) -> AsyncIterator[None]:
+        retiring = [
+            asyncio.create_task(one.retire_when_idle()) for one in (self._short, self._long)
+        ]
+        yield
+        await _cancel(*retiring)
+
+    async def look(self, request: Request, task: str, **arguments: Any) -> bytes:
+        """Once begun it is finished, even if its client has gone: that costs less than a start."""
+        async with asynccontextmanager(self._look_seat.__call__)():
+            return await self._short.ask(request, limits.LOOK_S, task, **arguments)
+
+    async def work(self, request: Request, task: str, **arguments: Any) -> bytes:
+        """It is given up if its client goes, or the disk fills."""
+        work = asyncio.create_task(self._long.ask(request, limits.INSPECTION_S, task, **arguments))
+        try:
+            while not (await asyncio.wait([work], timeout=_WATCH_S))[0]:
+                _require_room(self._scratch_dir.parent)
+                if await request.is_disconnected():
+                    raise ClientDisconnect
+            return work.result()
+        finally:
+            await _cancel(work)
+
+    @asynccontextmanager
+    async def upload(
+        self, request: Request, task: str, **arguments: Any
+    ) -> AsyncIterator[tuple[bytes, Path]]:
+        """`task` also takes the `body`, as a file. Its folder is given too, and then removed."""
         async with _scratch_folder(self._scratch_dir) as folder:
             await _store_body(request, folder / job.BODY)
-            (folder / job.ORDER).write_text(order.model_dump_json(), "utf-8")
-            async with self._turn:
-                await _run_child(request, folder)
-            if (folder / job.REFUSAL).exists():
-                raise HTTPException(422, (folder / job.REFUSAL).read_text("utf-8"))
-            if not (folder / job.REPLY).exists():
-                raise HTTPException(500, "The job failed. The daemon's log has the cause.")
-            yield folder
+            arguments |= {"content_type": request.headers.get("content-type", "")}
+            try:
+                reply = await self.work(request, task, body=folder / job.BODY, **arguments)
+            except HTTPException as refusal:
+                refusal.detail = refusal.detail.replace(f"{folder}{os.sep}", "")
+                raise
+            yield reply, folder
 
-    async def reply(self, request: Request, task: str, **arguments: Any) -> Response:
-        """The JSON that `task` returns."""
-        async with self.done(request, task, **arguments) as folder:
-            text = await run_in_threadpool((folder / job.REPLY).read_bytes)
-        return Response(text, media_type="application/json")
+
+async def _cancel(*tasks: asyncio.Task[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 @asynccontextmanager
@@ -85,26 +114,3 @@ async def _store_body(request: Request, path: Path) -> None:
                 await run_in_threadpool(file.write, chunk)
         except TimeoutError:
             raise HTTPException(408, f"The upload stalled for {limits.STALL_S} s.") from None
-
-
-async def _run_child(request: Request, folder: Path) -> None:
-    child = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", job.__name__, folder),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.DEVNULL,
-        process_group=0,  # Ctrl-C is for the daemon, which ends the child itself
-    )
-    try:
-        async with asyncio.timeout(limits.INSPECTION_S):
-            while child.returncode is None:
-                _require_room(folder)
-                if await request.is_disconnected():
-                    raise ClientDisconnect
-                await asyncio.sleep(_WATCH_S)
-    except TimeoutError:
-        detail = f"Not judged within {limits.INSPECTION_S} s. Ask for less at once."
-        raise HTTPException(503, detail) from None
-    finally:
-        if child.returncode is None:
-            child.kill()
-        await child.communicate(b"")

@@ -16,11 +16,13 @@ EXPORTS = 2
 STREAM_CLIENTS = 32
 BELT_CLIENTS = 16
 LOOKS = 64
-"""Pictures, explanations and short rechecks that may wait for the viewer."""
+"""Pictures, explanations and short rechecks that may wait their turn."""
 LOOK_S = 60
 STALL_S = 30
 """How long a client may leave a reply unread, or an upload unfinished, without moving a byte."""
 INSPECTION_S = 600
+IDLE_S = 600
+"""A worker gives its memory back when it has had no order for this long."""
 DISK_RESERVE_BYTES = 512 << 20
 """What an upload must leave free for the line's records."""
 

@@ -76,8 +76,7 @@ def model_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
         request: Request, who: Quality, _: Annotated[None, Depends(jobs.seat)]
     ) -> StoredModel:
         """A zip of a model's folder, or its files. It is tried apart from the line, and kept."""
-        content_type = request.headers.get("content-type", "")
-        async with jobs.done(request, "trial:try_model", content_type=content_type) as folder:
+        async with jobs.upload(request, "trial:try_model") as (_id, folder):
             id = await run_in_threadpool(shelf.add, folder / job.MODEL)
         await run_in_threadpool(who.did, "model_upload", new=id)
         return await run_in_threadpool(known, changeover, id)

@@ -2,13 +2,10 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
-
-from pydantic import validate_call
 
 from beltsort.api.findings import Recheck
+from beltsort.api.loaded import shelved
 from beltsort.errors import CaptureError, ModelError
-from beltsort.model.session import Model
 from beltsort.pipeline.exhibit import UNREADABLE, read_kernel, read_references
 from beltsort.pipeline.judge import Judge
 from beltsort.records import FILE_NAME
@@ -17,16 +14,11 @@ from beltsort.records.evidence import kernel_file, references_file
 from beltsort.records.kept import kept
 
 
-def recheck(_: Path, **arguments: Any) -> str:
-    """As a job, which has a body that this does not need."""
-    return validate_call(judge_again)(**arguments)
-
-
 def judge_again(
     state_dir: Path, model_dir: Path, threshold: float | None, lot: str | None, most: int
 ) -> str:
     """The reply, as JSON."""
-    model = Model(model_dir, "cpu").at_threshold(threshold)
+    model = shelved(model_dir).at_threshold(threshold)
     engine = reading_engine(state_dir / FILE_NAME)
     with transaction(engine) as connection:
         stored = kept(connection, limit=most, lot=lot, newest_first=True)

@@ -32,13 +32,12 @@ def upload_routes(changeover: Changeover, jobs: Jobs) -> APIRouter:
         Nothing is stored and no valve fires.
         """
         setup = changeover.setup
-        return await jobs.reply(
-            request,
-            "inspection:inspect_upload",
-            content_type=request.headers.get("content-type", ""),
-            wavelengths_nm=wavelengths_nm,
-            model_dir=await run_in_threadpool(changeover.shelf.folder, active(setup)),
-            threshold=setup.recipe.threshold,
-        )
+        arguments = {
+            "wavelengths_nm": wavelengths_nm,
+            "model_dir": await run_in_threadpool(changeover.shelf.folder, active(setup)),
+            "threshold": setup.recipe.threshold,
+        }
+        async with jobs.upload(request, "inspection:inspect_upload", **arguments) as (reply, _):
+            return Response(reply, media_type="application/json")
 
     return routes

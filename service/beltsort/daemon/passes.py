@@ -13,13 +13,14 @@ from beltsort.config import Config, ExternalSource
 from beltsort.daemon.recording import Recordable, Recording
 from beltsort.errors import BeltsortError, CaptureError
 from beltsort.model.card import Finding
-from beltsort.pipeline import finder
 from beltsort.pipeline.calibration import Calibration
+from beltsort.pipeline.finder import Finder
 from beltsort.pipeline.gauge import measure_discs
 from beltsort.pipeline.kernel import Kernel
 from beltsort.pipeline.offline import MAX_LINES, find_kernels
 from beltsort.pipeline.overlay import Outline, Overlay
 from beltsort.pipeline.sieve import Sieve, in_steps
+from beltsort.pipeline.warm_up import warm_up
 from beltsort.wire import Camera, Counts
 
 MOST_LINES = 20_000
@@ -76,14 +77,14 @@ class Pass:
     def _near_objects(self, live: Recordable, blocks: Iterator[Counts]) -> Iterator[Lines]:
         camera = live.camera
         calibration = Calibration(live.dark, live.white, camera.wavelengths_nm, camera.full_scale)
-        sieve = Sieve(finder.Finder(calibration, Finding(), self._max_lines))
+        sieve = Sieve(Finder(calibration, Finding(), self._max_lines))
         for step in in_steps(blocks):
             yield from sieve.sift(step)
-            self._kernels += sum(self._counts(kernel, camera) for kernel in sieve.found)
+            self._kernels += sum(self._is_wanted(kernel, camera) for kernel in sieve.found)
             self._show("recording")
         yield from sieve.rest()
 
-    def _counts(self, kernel: Kernel, camera: Camera) -> bool:
+    def _is_wanted(self, kernel: Kernel, camera: Camera) -> bool:
         """A crumb must not end the wait for a disc."""
         width_mm = len(kernel.mask[0]) * self._order.line.field_of_view_mm / camera.samples
         return width_mm >= (self._order.disc_mm or 0) / 2
@@ -118,7 +119,7 @@ def _nothing_passed() -> CaptureError:
 
 
 def main(folder: Path) -> None:
-    finder.warm_up()
+    warm_up()
     order = Order.model_validate_json((folder / ORDER).read_bytes())
     try:
         print(Pass(order, folder).record().model_dump_json())

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from beltsort.arrays import Floats, Lines, read_only
-from beltsort.model.card import Finding, Sampling
+from beltsort.model.card import Finding
 from beltsort.pipeline.belt import Belt
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.clusters import Cluster, Tracker
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.pipeline.probe import Probe, mask_wavelengths
-from beltsort.pipeline.sampler import Sampler
 from beltsort.pipeline.survey import SURVEY_LINES, survey
 from beltsort.pipeline.window import Window
 
@@ -149,16 +148,3 @@ def _middle_line(blocks: list[Block]) -> Block:
         for offset in range(len(block.lines))
     ]
     return lines[len(lines) // 2]
-
-
-def warm_up() -> None:
-    """Compiles the pixel loops by sampling two touching discs, so that no real kernel waits."""
-    wavelengths_nm = tuple(map(float, range(1000, 1080, 10)))
-    dark = np.zeros((len(wavelengths_nm), 48), np.float32)
-    calibration = Calibration(dark, dark + 1000, wavelengths_nm, 4095)
-    line, sample = np.ogrid[:32, :48]
-    discs = np.hypot(line - 16, np.abs(sample - 24) - 7) < 8
-    lines = np.repeat(np.where(discs, 500, 100).astype(np.uint16)[:, None], len(dark), axis=1)
-    finder = Finder(calibration, Finding(), max_lines=64)
-    for kernel in finder.push(0, lines).kernels + finder.finish().kernels:
-        Sampler(calibration, wavelengths_nm, Sampling()).sample(kernel)

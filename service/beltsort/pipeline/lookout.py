@@ -143,10 +143,6 @@ class Lookout:
         return bool((usual[:, self._zones].mean(axis=(0, 2)) > 0.25).all())
 
 
-def warm_up() -> None:
-    _classify(np.zeros((1, 1, 1), np.float32), np.zeros(1, np.float32), 0.5, np.zeros(1, np.int64))
-
-
 def _nearness(ratio: float) -> float:
     return min(ratio, 1 / ratio)
 

@@ -12,7 +12,7 @@ from beltsort.daemon.questions import Question
 from beltsort.daemon.requests import KeepFilming
 from beltsort.daemon.rundir import Role
 from beltsort.daemon.swaps import Swaps
-from beltsort.pipeline import finder, lookout
+from beltsort.pipeline.warm_up import warm_up
 from beltsort.recipe import Setup
 from beltsort.records.setup import stored_setup
 
@@ -23,8 +23,7 @@ REPORT_MS = 10
 def run(process: Process) -> None:
     config = process.config
     loaded = Loaded.of(stored_setup(config), config)
-    finder.warm_up()
-    lookout.warm_up()
+    warm_up()
     keeper = Keeper(config.records, process.run_dir.intake)
     inspection = Inspection(loaded, keeper, time.monotonic_ns)
     swaps = Swaps(process, inspection)

@@ -15,13 +15,12 @@ from beltsort.daemon.checkup.fit import check_model
 from beltsort.daemon.checkup.records import check_forward, check_records
 from beltsort.daemon.checkup.result import Grade, Result
 from beltsort.daemon.checkup.timing import check_reach, check_timing
+from beltsort.daemon.inspection.loaded import Loaded
 from beltsort.daemon.post import Post
 from beltsort.daemon.requests import WhichCamera
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.daemon.view import LineView
 from beltsort.errors import BeltsortError
-from beltsort.model.cores import load_for_a_line
-from beltsort.model.session import Model
 from beltsort.records.setup import stored_setup
 from beltsort.wire import Camera
 
@@ -32,7 +31,7 @@ class Checkup:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._camera: Camera | None = None
-        self._model: Model | None = None
+        self._loaded: Loaded | None = None
 
     def results(self) -> Iterator[Result]:
         yield from _caught("model", self._take_up_product())
@@ -50,8 +49,8 @@ class Checkup:
         yield from check_forward(config)
         yield from check_reach(config)
         yield from check_timing(config, self._camera)
-        if self._model:
-            yield from _caught("model", check_model(config, self._model, self._camera))
+        if self._loaded and self._loaded.model:
+            yield from _caught("model", check_model(self._loaded, self._camera))
 
     def _running(self, run_dir: RunDir) -> Iterator[Result]:
         with contextlib.closing(Post(run_dir)) as post:
@@ -79,9 +78,8 @@ class Checkup:
         """The stored product's model and settings count, as they do for the daemon."""
         setup = stored_setup(self._config)
         self._config = setup.recipe.applied_to(self._config)
-        if folder := setup.model_folder(self._config):
-            self._model = load_for_a_line(folder, self._config.model.provider)
-        else:
+        self._loaded = Loaded.of(setup, self._config)
+        if not self._loaded.model:
             words = "none, so the line can only take references and record; set `model.path`"
             yield Result(Grade.WARNING, "model", words)
 

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from beltsort.config import Config
 from beltsort.daemon.checkup.bands import check_bands
 from beltsort.daemon.checkup.result import Grade, Result
+from beltsort.daemon.inspection.loaded import Loaded
 from beltsort.model.pace import REFERENCE_KERNELS_PER_S, Pace
-from beltsort.model.session import Model
 from beltsort.wire import Camera
 
 ALIKE = 1.15
 """Exposures and scales within this factor count as the same."""
 
 
-def check_model(config: Config, model: Model, camera: Camera | None) -> Iterator[Result]:
-    card = model.card
+def check_model(loaded: Loaded, camera: Camera | None) -> Iterator[Result]:
+    assert loaded.model
+    assert loaded.pace
+    config, model, card = loaded.config, loaded.model, loaded.model.card
     about = f"{model.id}, {card.method}, on the {model.provider}"
-    if card.input_units != "reflectance":
-        yield Result(Grade.FAILED, "model", f"{about}, was not trained on reflectance; retrain it")
-    elif card.simulated and not (camera and camera.simulated):
+    if card.simulated and not (camera and camera.simulated):
         words = f"{about}, knows only simulated kernels and will judge no real ones; train your own"
         yield Result(Grade.FAILED if camera else Grade.WARNING, "model", words)
     else:
         yield Result(Grade.OK, "model", about + ", simulated" * card.simulated)
-    yield _pace(config, model, camera)
+    yield _pace(config, loaded.pace, camera)
     yield from check_bands(card, camera)
     if camera:
         yield _compared("exposure", "ms", card.exposure_ms, camera.exposure_ms)
@@ -33,8 +33,8 @@ def check_model(config: Config, model: Model, camera: Camera | None) -> Iterator
         yield _compared("scale", "mm a sample", trained[1], across_mm)
 
 
-def _pace(config: Config, model: Model, camera: Camera | None) -> Result:
-    line, pace = config.line, Pace.of(model)
+def _pace(config: Config, pace: Pace, camera: Camera | None) -> Result:
+    line = config.line
     known = line.load_per_s(camera.line_rate_hz) if camera else line.kernels_per_s
     load_per_s = known or REFERENCE_KERNELS_PER_S
     if slow := pace.too_slow(load_per_s, config.budget_s):

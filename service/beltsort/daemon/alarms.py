@@ -1,20 +1,17 @@
-"""Makes an event of each alarm's coming and going."""
+"""Notices each alarm's coming and going, for the records and for the log."""
 
 from collections.abc import Iterable
 
-from beltsort.records.event import Event
 from beltsort.status import Alarm
 
 
-class AlarmLog:
+class StandingAlarms:
     def __init__(self) -> None:
-        self._standing: dict[str, Alarm] = {}
+        self._codes: list[str] = []
 
-    def changes(self, alarms: Iterable[Alarm]) -> list[Event]:
-        before, now = self._standing, {alarm.code: alarm for alarm in alarms}
-        self._standing = now
-        raised = [f"{code}: {alarm.words}" for code, alarm in now.items() if code not in before]
-        return [
-            *(Event(kind="alarm_cleared", detail=code) for code in before if code not in now),
-            *(Event(kind="alarm", detail=detail) for detail in raised),
-        ]
+    def update(self, alarms: Iterable[Alarm]) -> tuple[list[str], list[Alarm]]:
+        """The codes that have cleared since the last call, and the alarms that are new."""
+        before, now = self._codes, {alarm.code: alarm for alarm in alarms}
+        self._codes = list(now)
+        cleared = [code for code in before if code not in now]
+        return cleared, [alarm for code, alarm in now.items() if code not in before]

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Hashable
 
+from beltsort.daemon.alarms import StandingAlarms
 from beltsort.status import Alarm, LineStatus, Mode
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ def log_change(event: str, message: str, level: int = logging.INFO, **fields: ob
 class ChangeLog:
     def __init__(self) -> None:
         self._last: dict[str, Hashable] = {}
-        self._alarms: set[str] = set()
+        self._alarms = StandingAlarms()
         self._was_ready = False
 
     def see(self, status: LineStatus) -> None:
@@ -49,13 +50,11 @@ class ChangeLog:
         self._was_ready = status.ready
 
     def _see_alarms(self, alarms: tuple[Alarm, ...]) -> None:
-        before, standing = self._alarms, {alarm.code: alarm for alarm in alarms}
-        self._alarms = set(standing)
-        for code in sorted(before - self._alarms):
+        cleared, raised = self._alarms.update(alarms)
+        for code in cleared:
             log_change("alarm_cleared", f"the alarm {code} has cleared", code=code)
-        for code in sorted(self._alarms - before):
-            alarm = standing[code]
-            log_change("alarm", alarm.words, logging.WARNING, code=code, advice=alarm.advice)
+        for alarm in raised:
+            log_change("alarm", alarm.words, logging.WARNING, code=alarm.code, advice=alarm.advice)
 
     def _is_new(self, name: str, value: Hashable) -> bool:
         before, self._last[name] = self._last.get(name), value

@@ -3,7 +3,7 @@
 import logging
 import time
 
-from beltsort.daemon.alarms import AlarmLog
+from beltsort.daemon.alarms import StandingAlarms
 from beltsort.daemon.process import BEAT_MS, Process
 from beltsort.daemon.records import Spool
 from beltsort.daemon.rundir import Role
@@ -28,7 +28,7 @@ def run(process: Process) -> None:
 class Recorder:
     def __init__(self, process: Process, writer: Writer) -> None:
         self._process, self._writer = process, writer
-        self._spool, self._alarms = Spool(process.run_dir), AlarmLog()
+        self._spool, self._alarms = Spool(process.run_dir), StandingAlarms()
         self._fault: str | None = None
         before = process.run_dir.snapshot(Role.RECORDER)
         self._stored_before = getattr(before and before.status, "stored", 0)
@@ -54,8 +54,7 @@ class Recorder:
 
     def _store(self) -> None:
         self._take()
-        for event in self._alarms.changes(self._process.run_dir.alarms()):
-            self._writer.note(event)
+        self._note_alarms()
         try:
             self._writer.commit()
         except StoreError as error:
@@ -82,6 +81,13 @@ class Recorder:
                 writer.settle(ticket, outcome)
             for event in records.events:
                 writer.note(event)
+
+    def _note_alarms(self) -> None:
+        cleared, raised = self._alarms.update(self._process.run_dir.alarms())
+        for code in cleared:
+            self._writer.note(Event(kind="alarm_cleared", detail=code))
+        for alarm in raised:
+            self._writer.note(Event(kind="alarm", detail=f"{alarm.code}: {alarm.words}"))
 
     def _clear_spool(self) -> None:
         self._spool.remove(self._writer.batches)

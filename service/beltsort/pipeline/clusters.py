@@ -23,8 +23,8 @@ class Cluster(NamedTuple):
     last_sample: int
     seed_sample: int
     area_px: int
-    cut: bool
-    """It reached the length limit while still open."""
+    cut: int
+    """1 if it reached the length limit while still open, or else 0."""
 
 
 class Tracker:

@@ -1,6 +1,5 @@
 """A picture of a capture in false colour, with each kernel outlined and numbered."""
 
-from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 import cv2
@@ -10,7 +9,7 @@ from beltsort.arrays import Lines, Mask, read_only
 from beltsort.captures.capture import Capture
 from beltsort.errors import CaptureError
 from beltsort.pipeline.calibration import Calibration
-from beltsort.pipeline.probe import Probe, mask_wavelengths
+from beltsort.pipeline.probe import Probe, colour_wavelengths
 from beltsort.pipeline.shades import shades
 from beltsort.verdict import Decision, Place
 
@@ -81,9 +80,3 @@ class FalseColour:
         if samples < self._samples:  # The probe takes only whole lines.
             lines = cast(Lines, np.pad(lines, ((0, 0), (0, 0), (0, self._samples - samples))))
         return shades(self._probe(read_only(lines))[..., :samples])
-
-
-def colour_wavelengths(camera_nm: Sequence[float]) -> tuple[float, float, float]:
-    """Short wavelengths are blue, long ones red."""
-    spread = mask_wavelengths(camera_nm)
-    return spread[0], spread[len(spread) // 2], spread[-1]

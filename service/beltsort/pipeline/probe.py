@@ -19,6 +19,12 @@ def mask_wavelengths(camera_nm: Sequence[float]) -> tuple[float, ...]:
     return tuple(camera_nm[band] for band in np.unique(np.rint(bands).astype(int)))
 
 
+def colour_wavelengths(camera_nm: Sequence[float]) -> tuple[float, float, float]:
+    """Short wavelengths are blue, long ones red."""
+    spread = mask_wavelengths(camera_nm)
+    return spread[0], spread[len(spread) // 2], spread[-1]
+
+
 def nearest_bands(camera_nm: Sequence[float], wavelengths_nm: Sequence[float]) -> Ints:
     """(wavelengths, bands): the camera's bands, nearest first."""
     distance = np.abs(np.subtract.outer(wavelengths_nm, camera_nm))

@@ -24,9 +24,8 @@ class Thinning(NamedTuple):
     def rows(self, first_line: int, lines: Counts) -> tuple[int, Counts]:
         """The first line that is kept, and a copy of what is kept, (rows, 3, columns)."""
         skipped = -first_line % self.line_step
-        return first_line + skipped, lines[
-            skipped :: self.line_step, self.bands, :: self.sample_step
-        ]
+        kept = lines[skipped :: self.line_step, self.bands, :: self.sample_step]
+        return first_line + skipped, kept
 
     def scale(self, camera: Camera, calibration: Calibration | None) -> tuple[Floats, Floats]:
         """Dark and gain, (3, columns): to reflectance, or else to shares of full scale."""

@@ -106,7 +106,7 @@ def _copy(ring: Floats, top: int, lines: int, left: int, samples: int) -> Floats
 
 @njit(cache=True)
 def _cut_out(
-    ring: Floats, top: int, lines: int, left: int, samples: int, seed: int, cut: bool, rails: Mask
+    ring: Floats, top: int, lines: int, left: int, samples: int, seed: int, cut: int, rails: Mask
 ) -> tuple[Mask, Floats, Floats, float]:
     """Takes a cluster from the ring: its mask, its own contrast, that of its box, and the sum."""
     around = _copy(ring, top, lines, left, samples)

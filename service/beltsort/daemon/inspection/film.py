@@ -12,8 +12,7 @@ from beltsort.arrays import Mask
 from beltsort.config import LineSettings
 from beltsort.ejection.report import Span
 from beltsort.pipeline.calibration import Calibration
-from beltsort.pipeline.overlay import colour_wavelengths
-from beltsort.pipeline.probe import nearest_bands
+from beltsort.pipeline.probe import colour_wavelengths, nearest_bands
 from beltsort.pipeline.strip import Strip, Thinning
 from beltsort.verdict import Verdict
 from beltsort.wire import Camera, Counts
@@ -50,11 +49,12 @@ class Film:
         """All that was added since the last cut."""
         camera = self._stream.camera
         dark, gain = self._thinning.scale(camera, calibration)
+        line_mm, sample_mm = line.pixel_mm(camera.line_rate_hz, camera.samples)
         strip = Strip(
             stream=self._stream.id,
             samples=camera.samples,
-            sample_mm=line.field_of_view_mm / camera.samples,
-            line_mm=line.belt_speed_mm_s / camera.line_rate_hz,
+            sample_mm=sample_mm,
+            line_mm=line_mm,
             thinning=self._thinning,
             calibrated=calibration is not None,
             dark=dark,

@@ -70,7 +70,8 @@ class Inspection:
         """The belt since the last call, if it was wanted then too."""
         if not (watch := self.watch):
             return None
-        film, watch.film = watch.film, (watch.film or Film(watch.stream)) if wanted else None
+        film = watch.film
+        watch.film = (film or Film(watch.stream)) if wanted else None
         return film.cut(self.loaded.config.line, watch.references.calibration) if film else None
 
     def alarms(self) -> tuple[Alarm, ...]:

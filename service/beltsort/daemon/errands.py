@@ -21,7 +21,7 @@ from beltsort.wire import Camera, Counts
 
 MAX_ERRANDS = 4
 SHUTTER_NS = 700_000_000
-"""From asking for the shutter to its being closed, with time to spare."""
+"""From asking the shutter to move to its having done so, with time to spare."""
 REFERENCE_NS = 10_000_000_000
 TAP_BYTES, TAP_BLOCKED_NS = 128 << 20, 5_000_000_000
 
@@ -42,6 +42,8 @@ class Errands:
     def __init__(self, process: Process, inspection: Inspection) -> None:
         self._process, self._inspection = process, inspection
         self._running: list[_Errand] = []
+        self._reference: _Reference | None = None
+        """The latest, which may be done."""
         self._newest: tuple[Watch | None, Exposed] | None = None
         inspection.overhear = self._hear
 
@@ -60,12 +62,19 @@ class Errands:
                 raise RefusalError("too many recordings are under way; wait for one to end")
             if isinstance(request, Tap):
                 self._running.append(_Recording(self._process, watch, question, request))
-            elif any(isinstance(each, _Reference) and not each.done for each in self._running):
-                raise RefusalError("another reference is being taken; wait for it")
             elif isinstance(request, TakeReference):
-                self._running.append(_Reference(self._process, watch, question, request.kind))
+                self._running.append(self._take_reference(watch, question, request.kind))
         except RefusalError as error:
             question.answer(error)
+
+    def _take_reference(self, watch: Watch, question: Question, kind: ReferenceKind) -> _Errand:
+        last = self._reference
+        if last and not last.done:
+            raise RefusalError("another reference is being taken; wait for it")
+        # A dark is answered while its shutter is still closed, and a white must not see that.
+        earliest_ns = last.shut_until_ns + SHUTTER_NS if last and last.shut_until_ns else 0
+        self._reference = _Reference(self._process, watch, question, kind, earliest_ns)
+        return self._reference
 
     def _glimpse(self, watch: Watch) -> tuple[Camera, int, Counts]:
         if not self._newest or self._newest[0] is not watch:
@@ -90,16 +99,19 @@ class Errands:
 
 class _Reference:
     def __init__(
-        self, process: Process, watch: Watch, question: Question, kind: ReferenceKind
+        self,
+        process: Process,
+        watch: Watch,
+        question: Question,
+        kind: ReferenceKind,
+        earliest_ns: int,
     ) -> None:
-        self.watch, self.done = watch, False
+        self.watch, self.done, self.shut_until_ns = watch, False, 0
         self._process, self._question, self._kind = process, question, kind
         self._shuts = kind == "dark" and process.config.source.kind in ("genicam", "simulator")
-        start_ns = time.monotonic_ns() + self._shuts * SHUTTER_NS
-        self._taking, self._until_ns = (
-            Taking(watch.stream.camera, start_ns),
-            start_ns + REFERENCE_NS,
-        )
+        start_ns = max(time.monotonic_ns() + self._shuts * SHUTTER_NS, earliest_ns)
+        self._taking = Taking(watch.stream.camera, start_ns)
+        self._until_ns = start_ns + REFERENCE_NS
         if self._shuts:
             watch.paused = "the dark reference is being taken"
 
@@ -115,7 +127,8 @@ class _Reference:
         if time.monotonic_ns() > self._until_ns:
             self.end("the camera sent too few lines; if the belt triggers it, run the belt")
         elif self._shuts:
-            self._process.post.send(Role.ACQUISITION, KeepShut(time.monotonic_ns() + SHUTTER_NS))
+            self.shut_until_ns = time.monotonic_ns() + SHUTTER_NS
+            self._process.post.send(Role.ACQUISITION, KeepShut(self.shut_until_ns))
 
     def end(self, cause: str) -> None:
         self._answer(RefusalError(f"the {self._kind} reference was not taken: {cause}"))

@@ -9,6 +9,7 @@ from beltsort.config import Config
 from beltsort.errors import RefusalError, explain
 from beltsort.model.folder import model_id, read_card
 from beltsort.model.shelf import Shelf
+from beltsort_models import is_bundled
 
 Threshold = Annotated[float, Field(ge=0, le=1)]
 
@@ -80,6 +81,15 @@ class Setup(BaseModel, frozen=True):
         now = {name: sections[section].get(name) for name, section in _SECTIONS.items()}
         now["model"] = config.model.path and model_id(read_card(config.model.path))
         edited = {name: None for name in now if now[name] != self.configured.get(name)}
+        if self._has_outgrown_the_demo(config):
+            edited.pop("model", None)
         if "model" in edited:
             edited |= {"model": now["model"], "threshold": None}
         return self.running(self.recipe.model_copy(update=edited)).but(configured=now)
+
+    def _has_outgrown_the_demo(self, config: Config) -> bool:
+        """`init` names a demo model, and an upgrade may change that. It is nobody's edit, and
+        must not displace the model that a person has activated since."""
+        named, path = self.configured.get("model"), config.model.path
+        still_the_demo = str(named).startswith("simulated-") and path and is_bundled(path)
+        return bool(still_the_demo) and self.recipe.model != named

@@ -6,6 +6,7 @@ modules are what they share.
 
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
@@ -57,5 +58,14 @@ def main() -> None:
     try:
         app(prog_name="beltsort")
     except BeltsortError as error:
-        print(f"beltsort: {error}", file=sys.stderr)
-        sys.exit(2)
+        _refuse(str(error))
+    except PermissionError as error:
+        # A state folder is private, so even asking whether a file is in it raises this.
+        if not error.filename:
+            raise
+        _refuse(f"{error.filename} is closed to this user; run a line's commands as its own user")
+
+
+def _refuse(words: str) -> NoReturn:
+    print(f"beltsort: {words}", file=sys.stderr)
+    sys.exit(2)

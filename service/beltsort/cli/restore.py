@@ -20,7 +20,7 @@ def restore(
     made, set_aside, people = restoring.restore(settings.line, backup)
     print(f"Line {settings.line.name} is as it was at {rfc3339(made)}.")
     print(f"It will start in the mode `{stored_mode(settings)}`. Its open lot is on hold.")
-    if people:
-        print(f"Revoke again any of these tokens that was revoked since: {', '.join(people)}.")
+    tokens = ", ".join(["the first token", *people])
+    print(f"These work as they did then, even if revoked or replaced since: {tokens}.")
     if set_aside:
         print(f"What was there before is in {set_aside}.")

@@ -76,7 +76,7 @@ def test_each_entry_is_one_line_of_json_with_a_priority_only_for_the_journal(tmp
     rows = [row.partition("{") for row in (tmp_path / "log").read_text().splitlines()]
     assert [row[0] for row in rows] == (["<4>", "<2>"] if journal else ["", ""])
     warning, crash = (json.loads("{" + row[2]) for row in rows)
-    assert warning.pop("time").endswith("+00:00")
+    assert warning.pop("time").endswith("Z")
     origin = {"level": "warning", "line": "almonds", "process": "inspector"}
     assert warning == origin | {"message": 'two\nlines, "quoted"'}
     assert "ZeroDivisionError" in crash["traceback"]

@@ -6,6 +6,8 @@ import os
 import sys
 from datetime import UTC, datetime
 
+from beltsort.verdict import rfc3339
+
 _SYSLOG_PRIORITY = {logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3}
 _CRITICAL = 2
 
@@ -28,7 +30,7 @@ class _Structured(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "time": rfc3339(datetime.fromtimestamp(record.created, UTC)),
             "level": record.levelname.lower(),
             **self._origin,
             "message": record.getMessage(),

@@ -20,7 +20,8 @@ def browser():
     """Not for the session: while Playwright runs, no other test could start an event loop."""
     chromium = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        # Or it emulates a graphics card, on the cores that the line needs.
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 class Console:
@@ -30,16 +31,17 @@ class Console:
         self._browser, self._allowed, self._faults = browser, [], []
 
     def __call__(self, url, route="/", token=None, **options):
-        context = self._browser.new_context(**{"viewport": DESKTOP} | options)
+        kept = [{"name": "beltsort-token", "value": token}] if token else []
+        storage = {"origins": [{"origin": str(url), "localStorage": kept}]}
+        context = self._browser.new_context(
+            storage_state=storage, **{"viewport": DESKTOP} | options
+        )
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", self._logged)
         context.on("weberror", lambda fault: self._faults.append(f"uncaught: {fault.error}"))
         context.on("request", lambda request: self._requested(request.url, str(url)))
         page = context.new_page()
-        page.goto(f"{url}#token={token}" if token else f"{url}#{route}")
-        if token:
-            expect(page.get_by_title("Sign out")).to_be_visible()
-            page.goto(f"{url}#{route}")
+        page.goto(f"{url}#{route}")
         return page
 
     def allow(self, *parts):

@@ -14,6 +14,10 @@ def press(where, name):
     where.get_by_role("button", name=name, exact=True).click()
 
 
+def figure(page, label):
+    return page.locator(".tile", has=page.get_by_text(label, exact=True)).locator(".value")
+
+
 def answer(page, action, **fields):
     """Fills in the dialog, by its fields' names, and waits until it has been taken."""
     dialog = page.get_by_role("dialog").filter(has=page.get_by_role("button", name=action))

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from beltsort_models import bundled
+from tests.console.pages import answer, figure, press, token_of
 from tests.daemon.rig import Served, until, write_config
 
 pytestmark = pytest.mark.live
@@ -39,31 +40,26 @@ def line(tmp_path_factory):
 
 @pytest.fixture
 def page(console, line):
-    token = line.http.headers["Authorization"].removeprefix("Bearer ")
-    page = console(line.url, "/", token, viewport={"width": 1024, "height": 768})
+    page = console(line.url, "/", token_of(line.http), viewport={"width": 1024, "height": 768})
     expect(page.locator("#banner")).to_contain_text("Sorting")
     return page
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
 
 
 def belt_shows(page, script, argument=None):
     return until(lambda: page.locator(".belt > canvas").evaluate_all(script, argument))
 
 
-def figure(page, label):
-    return page.locator(".tile", has=page.get_by_text(label, exact=True)).locator(".value")
+def places(page):
+    tiles = page.locator(".belt > canvas")
+    return tiles.evaluate_all("(tiles) => tiles.map((tile) => tile.getBoundingClientRect().x)")
 
 
 def test_the_belt_moves_with_its_kernels_outlined_until_it_is_frozen(page, line):
     line.http.post("/v1/lots", json={"name": "A-17"}).raise_for_status()
     belt_shows(page, HAS_COLOUR, ACCEPTED)
     belt_shows(page, HAS_COLOUR, REJECTED)
-    tile = page.locator(".belt > canvas").first.element_handle()
-    left = tile.bounding_box()["x"]
-    until(lambda: tile.bounding_box()["x"] > left + 20)
+    before = places(page)
+    until(lambda: places(page) != before)
     expect(figure(page, "Throughput")).to_have_text(re.compile(r"[1-9]\d kernels/s"))
     expect(figure(page, "Decision time")).to_have_text(re.compile(r"≤[\d.]+ m?s"))
     expect(figure(page, "Open lot")).to_have_text("A-17")
@@ -72,9 +68,13 @@ def test_the_belt_moves_with_its_kernels_outlined_until_it_is_frozen(page, line)
 
     press(page, "Freeze")
     expect(page.locator(".belt")).to_contain_text("Picture frozen")
-    left, lines = tile.bounding_box()["x"], line.status()["acquisition"]["lines_sent"]
+    before, lines = places(page), line.status()["acquisition"]["lines_sent"]
     until(lambda: line.status()["acquisition"]["lines_sent"] > lines + 50)
-    assert tile.bounding_box()["x"] == left
+    assert places(page) == before
+
+    line.http.post("/v1/challenge", json={"pieces": "shell", "fed": 1}).raise_for_status()
+    expect(figure(page, "Open lot")).to_have_text("Challenge test")
+    line.http.post("/v1/challenge/end", json={"recovered": 1}).raise_for_status()
 
 
 def test_the_mode_changes_only_once_it_is_confirmed(page, line):
@@ -82,11 +82,11 @@ def test_the_mode_changes_only_once_it_is_confirmed(page, line):
     press(page.get_by_role("dialog"), "Cancel")
     press(page, "Observe")
     assert line.status()["mode"] == "sort"
-    press(page.get_by_role("dialog"), "Observe only")
+    answer(page, "Observe only")
     expect(page.get_by_text("The line is only observing.")).to_be_visible()
     assert line.status()["mode"] == "observe"
     press(page, "Sort")
-    press(page.get_by_role("dialog"), "Start sorting")
+    answer(page, "Start sorting")
     expect(page.locator("#banner")).to_contain_text("Sorting")
 
 
@@ -99,9 +99,11 @@ def test_foreign_objects_and_dropped_lines_are_marked_and_blown_off(page):
     expect(figure(page, "Bad, truly caught")).to_have_text(re.compile(r"^(100|[7-9]\d)\.\d%"))
     expect(figure(page, "Good, lost")).to_have_text(re.compile(r"^[1-9]\d+\.\d%"))
 
+    press(page, "Freeze")
     press(page, "Silent")
-    expect(page.locator(".belt")).to_contain_text("No lines are coming")
     expect(page.get_by_text("Check the camera's power and cable")).to_be_visible()
+    press(page, "Freeze")  # The old picture must not now pass for the present.
+    expect(page.locator(".belt")).to_contain_text("No lines are coming")
     press(page, "Usual")
     press(page, "Working")
     expect(page.locator(".belt")).not_to_contain_text("No lines are coming")

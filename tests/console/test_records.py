@@ -7,17 +7,13 @@ from playwright.sync_api import expect
 
 from beltsort.records.event import Event
 from tests.api.test_lots import opened, product
-from tests.console.pages import answer, press, token_of
+from tests.console.pages import answer, figure, press, token_of
 from tests.model.graphs import write_model
 from tests.records.made_up import accepted, rejected, store
 
 pytestmark = pytest.mark.live
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def figure(page, label):
-    return page.locator(".tile").filter(has=page.get_by_text(label, exact=True)).locator(".value")
 
 
 def downloaded(page, words):
@@ -45,6 +41,7 @@ def test_a_lot_is_opened_challenged_closed_and_its_report_downloaded(
     answer(page, "Record the result", recovered=2)
 
     page.get_by_role("link", name="2026-114").first.click()
+    expect(page.get_by_role("row", name="Challenge test ended Ola")).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_have_text("2026-114 Open")
     expect(figure(page, "Inspected")).to_have_text("8")
     press(page, "Close lot")

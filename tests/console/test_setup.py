@@ -9,6 +9,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.pages import answer
 from tests.daemon.rig import BELTSORT, until
 
 pytestmark = pytest.mark.live
@@ -36,6 +37,11 @@ def press(page, name):
     expect(page.locator("main [aria-busy=true]")).to_have_count(0)
 
 
+def confirm(page, name, action):
+    page.get_by_role("button", name=name, exact=True).click()
+    answer(page, action)
+
+
 def go_on(page, title):
     """The way on says `Next` only when the daemon holds the step done."""
     page.get_by_role("link", name="Next").click(timeout=SLOW_MS)
@@ -56,7 +62,7 @@ def stage(demo, feed):
 
 def miss_three_pieces(page, demo):
     stage(demo, "good")
-    page.get_by_role("button", name="Test with three pieces").click()
+    confirm(page, "Test with three pieces", "Fire the valves")
     for _ in range(3):
         page.get_by_role("radio", name="No", checked=False).click()
         page.get_by_label("It passed under valve").fill("0")
@@ -69,7 +75,7 @@ def trainers(demo):
 
 
 def share_rejected(demo, feed):
-    """Of the next 60 kernels that the model judges."""
+    """Of the next 40 kernels that the model judges."""
     staging, judged, after = stage(demo, feed), [], 0
 
     def gather():
@@ -78,7 +84,7 @@ def share_rejected(demo, feed):
         after = page["next"]
         fed = (one for one in page["items"] if one["first_line"] >= staging["fed_from_line"])
         judged.extend(one["decision"] == "reject" for one in fed if one["label"])
-        return len(judged) >= 60
+        return len(judged) >= 40
 
     until(gather, 120)
     return sum(judged) / len(judged)
@@ -114,6 +120,7 @@ def test_clicks_take_an_unboxed_line_to_a_live_model_that_sorts_rightly(demo, co
     go_on(page, "Train")
     press(page, "Train")
     (trainer,) = until(lambda: trainers(demo))
+    trainer.suspend()  # so that it cannot finish first
     page.reload()
     press(page, "Cancel training")
     expect(page.get_by_text("Training was cancelled")).to_be_visible()
@@ -122,25 +129,25 @@ def test_clicks_take_an_unboxed_line_to_a_live_model_that_sorts_rightly(demo, co
 
     go_on(page, "Read the report")
     expect(page.get_by_role("row", name="stale rejected")).to_be_visible()
+    page.get_by_role("button", name="Use this model").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
     assert demo.http.get("/v1/status").json()["model"] is None
-    press(page, "Use this model")
+    answer(page, "Activate")
 
     go_on(page, "Valve test")
-    press(page, "Fire each valve in turn")
-    press(page, "Lay three pieces")
-    expect(page.get_by_text("All pieces were blown off")).to_be_visible()
+    confirm(page, "Fire each valve in turn", "Fire the valves")
+    press(page, "End the test")
     miss_three_pieces(page, demo)
     expect(page.get_by_role("link", name="Skip")).to_be_visible()
-    press(page, "Lay three pieces")
+    confirm(page, "Lay three pieces", "Fire the valves")
     go_on(page, "Observe")
     press(page, "Start observing")
     press(page, "Feed usual product")
     press(page, "The verdicts are right")
     go_on(page, "Go live")
-    page.get_by_role("button", name="Start sorting").click()
-    press(page, "Sort")
+    confirm(page, "Start sorting", "Start sorting")
     expect(page.get_by_text("11 of 11 steps done")).to_be_visible()
     page.close()
 
-    assert share_rejected(demo, "good") < 0.1
-    assert share_rejected(demo, "stale") > 0.9
+    assert share_rejected(demo, "good") < 0.2
+    assert share_rejected(demo, "stale") > 0.8

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from beltsort_models import bundled
+from tests.console.pages import token_of
 from tests.daemon.rig import Served, until, write_config
 
 pytestmark = pytest.mark.live
@@ -23,7 +24,6 @@ def line(tmp_path_factory):
         records={"evidence_accepted": 1},
     )
     with Served(config) as line:
-        line.token = line.http.headers["Authorization"].removeprefix("Bearer ")
         until(lambda: line.status()["ready"], 120)
         yield line
 
@@ -70,8 +70,8 @@ def test_a_kernels_page_shows_its_patch_its_spectrum_and_its_verdict(line, conso
 
 
 def test_five_kernels_teach_a_new_class_and_good_ones_still_pass(line, console):
-    five = stored(line, fed(line, "damp", 10))[:5]
-    page = console(line.url, "/kernels?reason=foreign", line.token, **TABLET)
+    five = stored(line, [one for one in fed(line, "damp", 10) if one["reason"] == "foreign"])[:5]
+    page = console(line.url, "/kernels?reason=foreign", token_of(line.http), **TABLET)
     page.get_by_label(f"Select kernel {five[0]}", exact=True).tap()
     for id in five[1:]:
         page.get_by_alt_text(f"Kernel {id}", exact=True).tap()
@@ -91,7 +91,7 @@ def test_five_kernels_teach_a_new_class_and_good_ones_still_pass(line, console):
     page.reload()  # The candidate waits, for whoever comes next.
     page.get_by_role("button", name="Activate").tap()
     page.get_by_role("dialog").get_by_role("button", name="Activate").tap()
-    expect(page.get_by_text("The line now sorts with the taught model.")).to_be_visible()
+    expect(page.get_by_text("The line now judges by the taught model.")).to_be_visible()
 
     damp, good = fed(line, "damp", 30), fed(line, "good", 30)
     assert sum(verdict["label"] == "damp" for verdict in damp) >= 27

@@ -87,7 +87,7 @@ class Guide:
             "scale": bool(scale and scale.agrees),
             "good": any(tray.accept for tray in trays),
             "bad": any(not tray.accept for tray in trays),
-            "train": bool(trained) and all(tray.id in trained["trays"] for tray in trays),
+            "train": trained.get("trays") == [tray.id for tray in trays],
             "report": "report" in signed,
             "valves": "valves" in signed or not config.valves,
             "observe": "observe" in signed,

@@ -14,6 +14,7 @@ import {
   heading,
   icon,
   isCancelled,
+  link,
   notice,
 } from "./ui/dom.js";
 
@@ -59,8 +60,7 @@ async function navigate() {
 async function showPage(view, path, query, signal) {
   const match = (route) => new RegExp(`^${route.path}$`).exec(path);
   const route = ROUTES.find(match);
-  if (!route)
-    return fill(view, empty("There is no such page. ", el("a", { href: "#/" }, "See the line")));
+  if (!route) return fill(view, empty("There is no such page. ", link("#/", "See the line")));
   view.dataset.page = route.page;
   const sheets = (route.sheets ?? []).map((name) => loadSheet(name, signal));
   const [page] = await Promise.all([loadPage(route.page), ...sheets]);
@@ -79,9 +79,9 @@ async function loadPage(name) {
 function loadSheet(name, signal) {
   return new Promise((settled) => {
     const href = import.meta.resolve(`./pages/${name}.css`);
-    const link = el("link", { rel: "stylesheet", href, onload: settled, onerror: settled });
-    document.head.append(link);
-    signal.addEventListener("abort", () => link.remove());
+    const sheet = el("link", { rel: "stylesheet", href, onload: settled, onerror: settled });
+    document.head.append(sheet);
+    signal.addEventListener("abort", () => sheet.remove());
   });
 }
 
@@ -106,8 +106,7 @@ function showFailure(view, error) {
 
 function markRail(path) {
   const section = `#/${path.split("/")[1]}`;
-  for (const link of rail.querySelectorAll("a"))
-    link.ariaCurrent = link.hash === section ? "page" : null;
+  for (const entry of rail.children) entry.ariaCurrent = entry.hash === section ? "page" : null;
 }
 
 /** A link may end in `#token=…`. That part never reaches a server, and must not stay in view. */
@@ -119,8 +118,8 @@ async function takeTokenFromLink() {
 }
 
 async function start() {
-  const link = ({ path, page, title }) => el("a", { href: `#${path}` }, icon(page), title);
-  fill(rail, ROUTES.filter((route) => route.title).map(link));
+  const entry = ({ path, page, title }) => link(`#${path}`, icon(page), title);
+  fill(rail, ROUTES.filter((route) => route.title).map(entry));
   showBanner(document.getElementById("banner"));
   await takeTokenFromLink();
   await resume().catch(complain);

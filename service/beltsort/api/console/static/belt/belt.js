@@ -1,6 +1,7 @@
 // The moving belt, from `/v1/belt`. A page that shows it also names the sheet "belt".
 
 import { events } from "../client/api.js";
+import { pause } from "../client/polling.js";
 import { el, update } from "../ui/elements.js";
 import { hatch, markOf, outline } from "./marks.js";
 import { Track } from "./track.js";
@@ -12,7 +13,7 @@ const RETRY_MS = 2000;
 const NO_LINES = "No lines are coming from the camera.";
 
 /**
- * An element as wide as its parent, and `--belt-height` high. Its `pause(on)` holds the picture.
+ * An element as wide as its parent, and `--belt-height` high. Its `freeze(on)` holds the picture.
  * With `hatched: false`, belt that is not inspected looks like any other, as set-up wants it.
  */
 export function belt({ signal, hatched = true }) {
@@ -25,18 +26,19 @@ export function belt({ signal, hatched = true }) {
     tag,
   );
   let track = null;
-  let paused = false;
+  let frozen = false;
   let silence = null;
 
-  node.pause = (on) => {
-    paused = on;
-    clearTimeout(silence);
+  node.freeze = (on) => {
+    frozen = on;
+    if (on) clearTimeout(silence);
+    else awaitLines();
     update(tag, on && "Picture frozen: the line runs on");
   };
 
   async function show(event) {
     const pictures = await Promise.all(event.pictures.map(decoded));
-    if (paused) return;
+    if (frozen) return;
     if (track?.stream !== event.stream) {
       track?.clear();
       track = new Track(node, event);
@@ -47,11 +49,12 @@ export function belt({ signal, hatched = true }) {
     for (const unseen of hatched ? event.unseen : []) paintUnseen(track, unseen);
     for (const kernel of event.kernels) paintKernel(track, kernel);
     update(tag, !event.calibrated && "Raw picture: there are no references yet");
-    if (pictures.length) expectMore();
+    if (!pictures.length) return;
+    update(veil);
+    awaitLines();
   }
 
-  function expectMore() {
-    update(veil);
+  function awaitLines() {
     clearTimeout(silence);
     silence = setTimeout(() => update(veil, NO_LINES), SILENT_MS);
   }
@@ -61,7 +64,7 @@ export function belt({ signal, hatched = true }) {
     update(veil, problem.message);
   }
 
-  eachFrame((seconds) => paused || track?.slide(seconds), signal);
+  eachFrame((seconds) => frozen || track?.slide(seconds), signal);
   follow(show, fail, signal);
   return node;
 }
@@ -70,16 +73,16 @@ export function belt({ signal, hatched = true }) {
 async function follow(show, fail, signal) {
   while (!signal.aborted) {
     try {
-      for await (const { data } of document.hidden ? [] : events("/v1/belt", signal)) {
+      for await (const event of document.hidden ? [] : events("/v1/belt", signal)) {
         if (document.hidden) break;
-        await show(data);
+        await show(event);
       }
     } catch (error) {
       if (signal.aborted) return;
       if (error.name !== "Problem") throw error;
       fail(error);
     }
-    await new Promise((resolve) => setTimeout(resolve, document.hidden ? RETRY_MS / 4 : RETRY_MS));
+    await pause(document.hidden ? RETRY_MS / 4 : RETRY_MS);
   }
 }
 

@@ -4,17 +4,15 @@ import { el } from "../ui/elements.js";
 import { Problem, heard, request } from "./request.js";
 import { permit, resume, token } from "./session.js";
 
-export { Problem };
-
 /** `query` is an object, whose null and empty values are left out. */
 export async function get(path, { signal, query } = {}) {
   return content(await call(path + queryOf(query), { signal }));
 }
 
-/** Changes something. If nobody who `needs` that role will sign in, it throws an AbortError. */
-export async function send(method, path, body, { signal, needs } = {}) {
-  await permit(needs);
-  return content(await call(path, { method, body, signal }));
+/** Changes something. If nobody will sign in, it throws an AbortError. `options` are `fetch`'s. */
+export async function send(method, path, body, options) {
+  await permit();
+  return content(await call(path, { ...options, method, body }));
 }
 
 /** An address for an <img>, good until `signal` aborts. */
@@ -34,7 +32,7 @@ export async function download(path, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** Yields {event, id, data} with the data parsed. It does not connect again by itself. */
+/** Yields each event's data, parsed. It does not connect again by itself. */
 export async function* events(path, signal) {
   const reader = (await call(path, { signal })).body
     .pipeThrough(new TextDecoderStream())
@@ -43,7 +41,7 @@ export async function* events(path, signal) {
     for (let rest = "", part; !(part = await heard(reader.read())).done;) {
       const blocks = (rest + part.value).split("\n\n");
       rest = blocks.pop();
-      yield* blocks.map(eventOf).filter(Boolean);
+      yield* blocks.map(dataOf).filter(Boolean);
     }
   } finally {
     reader.cancel().catch(() => {}); // a broken stream refuses, and is closed already
@@ -71,10 +69,9 @@ function content(reply) {
   return reply.status === 204 ? null : heard(reply.json());
 }
 
-function eventOf(block) {
-  const fields = [...block.matchAll(/^(event|id|data): ?(.*)$/gm)];
-  const { event = "message", id, data } = Object.fromEntries(fields.map((one) => one.slice(1)));
-  return data && { event, id, data: JSON.parse(data) };
+function dataOf(block) {
+  const data = /^data: ?(.*)$/m.exec(block)?.[1];
+  return data && JSON.parse(data);
 }
 
 // A browser opens six connections to a host. If pictures took them all, the status would wait

@@ -9,7 +9,6 @@ export class Problem extends Error {
   constructor(detail, status = 0) {
     super(sentence(detail));
     this.status = status;
-    this.detail = this.message;
   }
 }
 
@@ -17,14 +16,14 @@ export class Problem extends Error {
 const ROOT = new URL("../..", import.meta.url);
 
 /** `body` is a form, a file, or anything to send as JSON. */
-export async function request(path, { token, method = "GET", body, signal } = {}) {
+export async function request(path, { token, body, ...options }) {
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   if (body != null && !(body instanceof FormData || body instanceof Blob)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
   const address = new URL(`.${path}`, ROOT);
-  const reply = await heard(fetch(address, { method, headers, body, signal }));
+  const reply = await heard(fetch(address, { ...options, headers, body }));
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => ({}));
   throw new Problem(problem.detail ?? `the line answered with error ${reply.status}`, reply.status);

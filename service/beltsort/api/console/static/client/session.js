@@ -39,7 +39,7 @@ export function signOut() {
   adopt({ ...session, token: null, holder: null });
 }
 
-export function tokenField() {
+function tokenField() {
   const input = { name: "token", type: "password", required: true, autofocus: true };
   return field(
     "Token",

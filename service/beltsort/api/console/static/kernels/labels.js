@@ -1,13 +1,14 @@
 // Giving kernels their true class.
 
 import { get, send } from "../client/api.js";
-import { ask, button, field, toast } from "../ui/dom.js";
+import { modelPath } from "../models/actions.js";
+import { NAME, ask, button, field, toast } from "../ui/dom.js";
 import { count } from "../ui/format.js";
 
 /** The classes of the line's model, and then those that only people have named. */
 export async function knownClasses(signal) {
   const { model, own, others } = await get("/v1/teaching", { signal });
-  const classes = model ? (await get(`/v1/models/${model}`, { signal })).card.classes : [];
+  const classes = model ? (await get(modelPath(model), { signal })).card.classes : [];
   return [...new Set([...classes, ...Object.keys(own), ...Object.keys(others)])];
 }
 
@@ -35,9 +36,7 @@ export async function label(ids, name) {
 }
 
 function askForClass(give) {
-  const letter = "[\\p{L}\\p{N}_]";
-  const pattern = `\\s*${letter}([\\p{L}\\p{N}_ .@\\-]*${letter})?\\s*`;
-  const input = { name: "name", required: true, autofocus: true, maxlength: 64, pattern };
+  const input = { ...NAME, name: "name", autofocus: true };
   return ask({
     title: "A new class",
     text: "The line will reject it, unless you say otherwise when you teach it.",

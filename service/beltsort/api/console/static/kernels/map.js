@@ -1,6 +1,6 @@
 // Where on a kernel something shows: the model's own map, or else how odd each spot is.
 
-import { el, svg } from "../ui/dom.js";
+import { el, remark, svg } from "../ui/dom.js";
 import { number } from "../ui/format.js";
 
 /** `address` is the kernel's picture. */
@@ -30,7 +30,7 @@ export function mapFigures(verdict, address, map) {
   const peak = marked.toSorted((one, other) => other.value - one.value)[0];
   const mapped = figure(title, fills, peak && svg("rect", { ...square(peak), class: "peak" }));
   mapped.classList.add("mapped");
-  return [el("div", { class: "views" }, plain, mapped), el("p", { class: "muted" }, words)];
+  return [el("div", { class: "views" }, plain, mapped), remark(words)];
 }
 
 /** `heat` is above 0 for a value that is to be marked, and 1 or more at full strength. */
@@ -53,6 +53,6 @@ function reading({ source, usual }, values) {
   const found =
     most > usual
       ? `The outlined spot is ${number(most / usual, 1)} times as odd as any on 19 good kernels in 20.`
-      : "No spot stands out more than on a good kernel. A fault that covers all of it shows only in the spectrum.";
+      : "No spot is odder than good kernels have them. A faint one, one on the rim, or a fault all over it may show only in the spectrum.";
   return { title, words: `${found} ${caveat}`, heat: (value) => value / usual - 1 };
 }

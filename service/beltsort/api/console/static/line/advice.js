@@ -1,5 +1,7 @@
 // The daemon's reasons and alarms in an operator's words: each as {words, advice}.
 
+import { sentence } from "../ui/format.js";
+
 const ENGINEER = "call whoever looks after the line";
 
 /** [the daemon's reason, what it means if that needs saying, what to do]. Others bring their own. */
@@ -95,4 +97,10 @@ export function ofReason(reason) {
 
 export function ofAlarm({ code, words, advice }) {
   return { words, advice: ALARM_ADVICE[code] ?? advice };
+}
+
+/** Of a line that was told to sort, so the mode is no reason. */
+export function whyNotReady({ reasons }) {
+  const causes = reasons.filter((reason) => !reason.startsWith("the mode is"));
+  return causes.map((reason) => sentence(ofReason(reason).words)).join(" ");
 }

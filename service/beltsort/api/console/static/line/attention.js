@@ -1,12 +1,12 @@
 // Why the line is not ready, and its alarms, each with what to do about it.
 
 import { onStatus } from "../client/status.js";
-import { card, el, empty, icon, notice, update } from "../ui/dom.js";
+import { card, el, empty, icon, notice, stack, update } from "../ui/dom.js";
 import { sentence } from "../ui/format.js";
 import { ofAlarm, ofReason } from "./advice.js";
 
 export function attention(signal) {
-  const list = el("div", { class: "stack" });
+  const list = stack();
   onStatus(({ reasons, alarms }) => {
     // A blind camera is both a reason and an alarm.
     const fresh = reasons.filter((reason) => !alarms.some(({ words }) => reason.startsWith(words)));
@@ -22,6 +22,6 @@ export function attention(signal) {
 
 function item(tone, { words, advice }) {
   const inSetUp = /Set-up|a new (dark|white)/.test(advice);
-  const link = inSetUp && [" ", el("a", { href: "#/setup", class: "nowrap" }, "Open Set-up")];
-  return notice(tone, el("strong", {}, sentence(words)), el("p", {}, sentence(advice), link));
+  const way = inSetUp && [" ", el("a", { href: "#/setup", class: "nowrap" }, "Open Set-up")];
+  return notice(tone, el("strong", {}, sentence(words)), el("p", {}, sentence(advice), way));
 }

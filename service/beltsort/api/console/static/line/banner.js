@@ -2,9 +2,10 @@
 
 import { mayRead, onHolder, signIn, signOut } from "../client/session.js";
 import { onContact, onStatus } from "../client/status.js";
-import { ask, badge, button, el, fill, icon, update } from "../ui/dom.js";
-import { MODES, capital, clock, count, sentence } from "../ui/format.js";
-import { ofReason } from "./advice.js";
+import { ask, badge, button, el, fill, icon, link, update } from "../ui/dom.js";
+import { MODES, capital, clock, count } from "../ui/format.js";
+import { whyNotReady } from "./advice.js";
+import { chosenMode } from "./mode.js";
 
 export function showBanner(header) {
   const state = el("div", { class: "state", role: "status" });
@@ -44,15 +45,14 @@ export function showBanner(header) {
 }
 
 /** A mode that a person chose is no fault. A stop that the PLC forces is. */
-function stateOf({ ready, mode, reasons, ejector }) {
+function stateOf(status) {
+  const { ready, mode } = status;
   if (ready) return { shape: "sort", word: "Sorting", why: "Ready for product." };
-  if (mode !== "sort" && mode === (ejector.chosen_mode ?? mode)) {
+  if (mode !== "sort" && mode === chosenMode(status)) {
     const word = mode === "stop" ? "Stopped" : "Observing";
     return { shape: mode, word, why: "Not ready for product: nothing is blown off." };
   }
-  const causes = reasons.filter((reason) => !reason.startsWith("the mode is"));
-  const why = causes.map((reason) => sentence(ofReason(reason).words)).join(" ");
-  return { tone: "warn", shape: "warn", word: "Not ready", why };
+  return { tone: "warn", shape: "warn", word: "Not ready", why: whyNotReady(status) };
 }
 
 function namesOf({ name, mode }) {
@@ -65,7 +65,7 @@ function marksOf({ alarms, inspector, acquisition, model }) {
   const line = inspector.simulated || acquisition.source === "simulator";
   const simulated = [line && "line", model?.simulated && "model"].filter(Boolean).join(" and ");
   return [
-    alarms.length > 0 && el("a", { href: "#/" }, badge(count(alarms.length, "alarm"), "alarm")),
+    alarms.length > 0 && link("#/", badge(count(alarms.length, "alarm"), "alarm")),
     simulated && badge(`Simulated ${simulated}`, "simulated"),
   ];
 }

@@ -1,14 +1,13 @@
 // Throughput, rejects, decision time, unseen belt and the open lot.
 
 import { get } from "../client/api.js";
-import { el, tile } from "../ui/dom.js";
-import { count, number, percent } from "../ui/format.js";
+import { el, tile, tiles } from "../ui/dom.js";
+import { count, number, percent, sum } from "../ui/format.js";
 import { exposures } from "./recent.js";
 
 const OVER_S = 10;
 const LOT_EVERY_MS = 3000;
 
-const sum = (counts) => counts.reduce((total, one) => total + one, 0);
 const rejected = ({ inspector }) => sum(Object.values(inspector.rejected));
 const kernels = (status) => status.inspector.accepted + rejected(status);
 
@@ -30,7 +29,7 @@ export function figures(recent, signal) {
     });
     lot.follow(status.recorder.lot);
   });
-  return el("div", { class: "tiles" }, throughput, rejects, latency, unseen, lot);
+  return tiles(throughput, rejects, latency, unseen, lot);
 }
 
 /** The 99th percentile, as near as the histogram tells it, and its unit. */
@@ -58,6 +57,8 @@ function lotTile(signal) {
     } = await get("/v1/lots", { signal, query: { name, limit: 1 } });
     if (name !== asked.name) return;
     node.href = lot ? `#/lots/${lot.id}` : "#/lots";
+    if (name.startsWith("auto-challenge-"))
+      return figure.set("Challenge test", { note: "The lot counts nothing", tone: "warn" });
     const note = [lot?.hold && "On hold", lot?.product, count(lot?.kernels ?? 0, "kernel")];
     const details = { note: note.filter(Boolean).join(" · "), tone: lot?.hold ? "warn" : null };
     figure.set(lot?.opened_by ? name : "Automatic", details);

@@ -1,7 +1,7 @@
 // The challenge test: known bad pieces are fed alone, and counted again in the reject bin.
 
 import { send } from "../client/api.js";
-import { ask, button, el, field, notice, toast } from "../ui/dom.js";
+import { actionRow, ask, button, el, field, notice, toast } from "../ui/dom.js";
 import { count, number } from "../ui/format.js";
 
 export function startChallenge() {
@@ -31,10 +31,7 @@ export function runningChallenge(test, refresh) {
     el("p", {}, `${number(test.detected)} detected so far, and ${number(test.accepted)} accepted.`),
   );
   const end = button("End the test", () => endChallenge(test).then(refresh), { needs: "operator" });
-  return notice(
-    "warn",
-    el("div", { class: "heading" }, words, el("div", { class: "actions" }, end)),
-  );
+  return notice("warn", el("div", { class: "heading" }, words, actionRow(end)));
 }
 
 async function endChallenge({ fed }) {

@@ -2,18 +2,22 @@
 
 import { get, send } from "../client/api.js";
 import {
+  actionRow,
   badge,
   button,
   card,
-  confirm,
   el,
   explain,
   fill,
   isCancelled,
   notice,
+  remark,
+  row,
+  stack,
   toast,
 } from "../ui/dom.js";
 import { count, sentence } from "../ui/format.js";
+import { askToActivate, modelPath } from "./actions.js";
 import { showChanges } from "./changes.js";
 import { modelReport } from "./report.js";
 
@@ -31,25 +35,18 @@ export async function waitingCandidate(signal) {
 
 /** `onDecided` is called once it has been activated or discarded. */
 export async function showCandidate(node, id, signal, onDecided) {
-  const model = (await get(`/v1/models/${id}`, { signal })).card;
-  const changes = el("div", { class: "stack" });
+  const model = (await get(modelPath(id), { signal })).card;
+  const changes = stack();
   let found = null;
 
   async function activate() {
-    const question = {
-      title: "Activate this model?",
-      text: warning(found),
-      action: "Activate",
-      danger: found.freed > 0,
-    };
-    if (!(await confirm(question))) return;
-    await send("POST", `/v1/models/${id}/activate`);
-    toast("The line now sorts with the taught model.");
+    if (!(await askToActivate(id, warning(found)))) return;
+    toast("The line now judges by the taught model. You can roll back under Models.");
     await onDecided();
   }
 
   async function discard() {
-    await send("DELETE", `/v1/models/${id}`);
+    await send("DELETE", modelPath(id));
     toast("The candidate is discarded. The labels stay.");
     await onDecided();
   }
@@ -68,22 +65,15 @@ export async function showCandidate(node, id, signal, onDecided) {
 
   // Nobody activates what they have not seen.
   const go = button("Activate", activate, { kind: "primary", needs: "quality", disabled: true });
-  const actions = el(
-    "div",
-    { class: "actions" },
-    button("Discard", discard, { needs: "quality" }),
-    go,
-  );
-  const title = el(
-    "div",
-    { class: "row" },
+  const actions = actionRow(button("Discard", discard, { needs: "quality" }), go);
+  const title = row(
     el("h2", {}, "A candidate is ready"),
     model.simulated && badge("Simulated", "simulated"),
   );
   const top = el(
     "div",
     { class: "heading" },
-    el("div", {}, title, el("p", { class: "muted" }, learned(model))),
+    el("div", {}, title, remark(learned(model))),
     actions,
   );
   const scores = card("On kernels that were held back from it", modelReport(model));
@@ -116,7 +106,6 @@ function warning({ freed, whole }) {
   return [
     freed > 0 && `It would accept ${count(freed, "stored kernel")} that the line rejected.`,
     !whole && "Only the newest stored kernels have been judged again so far.",
-    "The line changes over without a stop, to this model’s own threshold. You can roll back under Models.",
   ]
     .filter(Boolean)
     .join(" ");

@@ -39,10 +39,13 @@ function sections({ judged, accepted, skipped, changes }, whole, signal) {
   const scope = whole
     ? `All ${count(judged, "stored kernel")} were judged again.`
     : `The newest ${count(judged, "stored kernel")} were judged again. The older ones are being judged now…`;
-  const rejects = count(judged - accepted, "reject");
-  const accepts = count(accepted, "accepted kernel");
-  const group = (own, some, none, tone) =>
-    section(own, own.length ? `${number(own.length)} ${some}` : none, tone, signal);
+  const outcome = (own, all, noun, fate, tone) => {
+    // A tick beside "none of none" would reassure, and rest on nothing.
+    if (!all)
+      return notice("info", `There was no ${noun} among them, so this tells nothing of those.`);
+    const title = `${own.length ? number(own.length) : "None"} of ${count(all, noun)} would now be ${fate}`;
+    return section(own, title, tone, signal);
+  };
   return [
     el("p", { class: "muted", role: "status" }, scope),
     skipped > 0 &&
@@ -50,19 +53,15 @@ function sections({ judged, accepted, skipped, changes }, whole, signal) {
         "info",
         `${count(skipped, "kernel")} could not be: evicted, damaged, or of another camera.`,
       ),
-    group(
-      freed,
-      `of ${rejects} would now be accepted`,
-      `None of ${rejects} would be accepted`,
-      "alarm",
-    ),
-    group(
-      lost,
-      `of ${accepts} would now be rejected`,
-      `None of ${accepts} would be rejected`,
-      "warn",
-    ),
-    renamed.length > 0 && group(renamed, "would keep the decision, under another name"),
+    outcome(freed, judged - accepted, "reject", "accepted", "alarm"),
+    outcome(lost, accepted, "accepted kernel", "rejected", "warn"),
+    renamed.length > 0 &&
+      section(
+        renamed,
+        `${number(renamed.length)} would keep the decision, under another name`,
+        "info",
+        signal,
+      ),
   ];
 }
 
@@ -77,7 +76,7 @@ function section(changes, title, tone, signal) {
   }
 
   addPictures();
-  const shape = changes.length ? (tone ?? "info") : "accept";
+  const shape = changes.length ? tone : "accept";
   const advice =
     shape === "alarm" &&
     el("p", {}, "These would reach the product. Activate only if every one of them is good.");
@@ -86,8 +85,8 @@ function section(changes, title, tone, signal) {
 }
 
 function changeTile({ id, taught, old, new: now }, signal) {
-  const row = (words, own) =>
+  const turn = (words, own) =>
     el("span", { class: "turn" }, el("small", { class: "muted" }, words), ruling(own));
-  const tile = kernelTile(id, signal, row("was", old), row("now", now));
+  const tile = kernelTile(id, signal, turn("was", old), turn("now", now));
   return el("div", { class: "cell" }, tile, el("span", { class: "mark" }, taughtMark(taught)));
 }

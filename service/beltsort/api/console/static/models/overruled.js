@@ -8,10 +8,10 @@ export async function overruledNotice(signal) {
   const { items } = await get("/v1/products", { signal });
   const names = items.filter((product) => product.overruled_by).map((product) => product.name);
   if (!names.length) return null;
-  const link = el("a", { href: "#/products", class: "nowrap" }, "Decide under Products");
+  const way = el("a", { href: "#/products", class: "nowrap" }, "Decide under Products");
   return notice(
     "warn",
     el("strong", {}, `Operators cannot open a lot with: ${names.join(", ")}.`),
-    el("p", {}, "That would bring back a model or threshold that quality has replaced. ", link),
+    el("p", {}, "That would bring back a model or threshold that quality has replaced. ", way),
   );
 }

@@ -1,6 +1,6 @@
 // How a model scored on kernels that it had not learned from, in an operator's words.
 
-import { el, notice, table, tile } from "../ui/dom.js";
+import { notice, stack, table, tile, tiles } from "../ui/dom.js";
 import { number, percent, sentence } from "../ui/format.js";
 
 /** `card` is the model's. */
@@ -15,10 +15,8 @@ export function modelReport({ accept, scores: { metrics = {}, classes = {}, caut
     { title: "Rejected", cell: ([, own]) => number(own.rejected), numeric: true },
     { title: "Named rightly", cell: ([, own]) => number(own.labelled_right), numeric: true },
   ];
-  return el(
-    "div",
-    { class: "stack" },
-    el("div", { class: "tiles" }, figures),
+  return stack(
+    tiles(figures),
     table(columns, Object.entries(classes), "There were too few kernels to test it on."),
     cautions.map((words) => notice("warn", sentence(words))),
   );

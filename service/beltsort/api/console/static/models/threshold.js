@@ -1,7 +1,7 @@
 // The active model's threshold. What a new one would have done is shown before it can be applied.
 
 import { get, send } from "../client/api.js";
-import { ask, button, card, el, tile, update } from "../ui/dom.js";
+import { actionRow, ask, button, card, el, remark, tile, tiles, update } from "../ui/dom.js";
 import { count, number, percent } from "../ui/format.js";
 
 const SETTLE_MS = 150;
@@ -83,23 +83,18 @@ export function thresholdCard(model, inForce, refresh, signal) {
     `Threshold in force: ${current}${inForce === null ? ", the model's own" : ""}`,
     el("div", { class: "slider" }, el("div", {}, slider, ends), exact),
     effect,
-    el("div", { class: "actions" }, apply, inForce !== null && restore),
+    actionRow(apply, inForce !== null && restore),
   );
 }
 
 function effectOf({ kernels, rejected, would_reject, newly_accepted, newly_rejected }) {
-  if (!kernels)
-    return el(
-      "p",
-      { class: "muted" },
-      "This model has judged no kernels lately, so there is no preview.",
-    );
-  const tiles = [
+  if (!kernels) return remark("This model has judged no kernels lately, so there is no preview.");
+  const figures = [
     tile("Newly rejected", number(newly_rejected)),
     tile("Newly accepted", number(newly_accepted), { tone: newly_accepted ? "warn" : null }),
   ];
   const rate =
     `Of the latest ${count(kernels, "kernel")} that were scored, this would reject ` +
     `${percent(would_reject / kernels)}. The line rejected ${percent(rejected / kernels)}.`;
-  return [el("p", {}, rate), el("div", { class: "tiles" }, tiles)];
+  return [el("p", {}, rate), tiles(figures)];
 }

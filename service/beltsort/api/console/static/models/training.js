@@ -2,7 +2,7 @@
 
 import { send } from "../client/api.js";
 import { follow } from "../client/polling.js";
-import { button, el, notice, update } from "../ui/dom.js";
+import { button, el, notice, row, update } from "../ui/dom.js";
 import { duration, sentence } from "../ui/format.js";
 
 /**
@@ -14,13 +14,7 @@ export function trainingProgress(signal, { purpose, onJob } = {}) {
   const cancel = button("Cancel training", () => send("DELETE", "/v1/training").then(show), {
     needs: "quality",
   });
-  const running = el(
-    "div",
-    { class: "stack", hidden: true },
-    stage,
-    bar,
-    el("div", { class: "row" }, cancel),
-  );
+  const running = el("div", { class: "stack", hidden: true }, stage, bar, row(cancel));
   const node = el("div", { class: "stack", hidden: true }, running, outcome);
 
   function show(job) {

@@ -1,10 +1,13 @@
 // One stored kernel: how it looks, what was decided and done, and its true class.
 
-import { get, picture } from "../client/api.js";
+import { get, picture, queryOf } from "../client/api.js";
+import { pause } from "../client/polling.js";
 import { knownClasses, label, labelButtons } from "../kernels/labels.js";
 import { mapFigures } from "../kernels/map.js";
 import { spectrumFigure } from "../kernels/spectrum.js";
+import { modelLink } from "../models/actions.js";
 import {
+  actionRow,
   badge,
   card,
   el,
@@ -14,8 +17,11 @@ import {
   fill,
   heading,
   isCancelled,
+  link,
   loading,
   notice,
+  remark,
+  stack,
   verdictBadge,
 } from "../ui/dom.js";
 import { clock, count, number, percent, when } from "../ui/format.js";
@@ -40,15 +46,15 @@ export async function show(main, { params, signal }) {
       notice("info", "Its pixels were not kept, or newer kernels have taken their place."),
       outcome,
     );
-  const column = (...cards) => el("div", { class: "stack" }, cards);
+
   fill(
     main,
     top,
     el(
       "div",
       { class: "columns" },
-      column(looks, spectrum),
-      column(outcome, labelCard(kept, classes)),
+      stack(looks, spectrum),
+      stack(outcome, labelCard(kept, classes)),
     ),
   );
   await showEvidence(looks, spectrum, verdict, signal);
@@ -87,32 +93,29 @@ function comparison({ kernels, brightness }) {
   const words =
     `The model learned from ${count(kernels, "good kernel")}. They are scaled here to this one’s ` +
     `brightness, which is ${percent(brightness, 0)} of their usual.`;
-  return el("p", { class: "muted" }, words);
+  return remark(words);
 }
 
 /** Until its ejection is final. */
 async function followVerdict(node, verdict, signal) {
   fill(node, el("h2", {}, "Verdict"), verdictFacts(verdict));
   if (verdict.ejection !== "scheduled") return;
-  await new Promise((resolve) => setTimeout(resolve, RECHECK_MS));
+  await pause(RECHECK_MS);
   await followVerdict(node, await get(`/v1/verdicts/${verdict.id}`, { signal }), signal);
 }
 
 function verdictFacts(verdict) {
   const { score, novelty, latency_ms, model } = verdict;
-  const link = (href, words) => el("a", { href }, words);
+
   return facts([
     ["Decision", verdictBadge(verdict)],
     ["Ejection", ejection(verdict)],
     [verdict.reason === "foreign" ? "Nearest class" : "Taken for", verdict.label],
     ["Reject score", score === null ? null : percent(score)],
-    [
-      "Novelty",
-      novelty === null ? null : `${number(novelty, 2)} (1 is the limit that training set)`,
-    ],
+    ["Novelty", novelty === null ? null : `${number(novelty, 2)} (training set the limit at 1)`],
     ["Time", `${when(verdict.time).split(",")[0]}, ${clock(verdict.time)}`],
-    ["Lot", link(`#/kernels?${new URLSearchParams({ lot: verdict.lot })}`, verdict.lot)],
-    ["Model", model && link(`#/models?id=${model.split("@")[0]}`, model)],
+    ["Lot", link(`#/kernels${queryOf({ lot: verdict.lot })}`, verdict.lot)],
+    ["Model", model && modelLink(model)],
     ["Decided in", latency_ms === null ? null : `${number(latency_ms, 1)} ms`],
     ["Across the belt", `samples ${verdict.first_sample} to ${verdict.last_sample}`],
     ["Area", count(verdict.area_px, "pixel")],
@@ -127,7 +130,7 @@ function ejection({ decision, ejection }) {
 }
 
 function labelCard({ verdict, taught }, classes) {
-  const buttons = el("div", { class: "actions" });
+  const buttons = actionRow();
   const draw = (current) =>
     fill(buttons, labelButtons(classes, give, { current, removable: Boolean(current) }));
 
@@ -137,13 +140,7 @@ function labelCard({ verdict, taught }, classes) {
     draw(done.labelled.length ? done.taught : null);
   }
 
-  const teach = el("a", { href: "#/teach" }, "teach the model");
-  const words = el(
-    "p",
-    { class: "muted" },
-    "A labelled kernel is kept for good, and can ",
-    teach,
-    ".",
-  );
+  const teach = link("#/teach", "teach the model");
+  const words = remark("A labelled kernel is kept for good, and can ", teach, ".");
   return card("What is it really?", draw(taught), words);
 }

@@ -13,7 +13,9 @@ import {
   heading,
   icon,
   loading,
+  row,
   select,
+  stack,
 } from "../ui/dom.js";
 import { REASONS, capital, clock, count } from "../ui/format.js";
 
@@ -26,7 +28,7 @@ export async function show(main, { query, signal }) {
     knownClasses(signal),
     get("/v1/lots", { signal, query: { newest_first: true, limit: 50 } }),
   ]);
-  const results = el("div", { class: "stack" });
+  const results = stack();
   let shown = new AbortController();
 
   // The address is replaced, not visited, so that the controls keep their focus.
@@ -135,14 +137,8 @@ async function showGallery(results, chosen, classes, signal) {
     const labels = labelButtons(classes, give, { removable: own.some((cell) => cell.taught) });
     fill(
       bar,
-      el(
-        "div",
-        { class: "row" },
-        el("strong", {}, `${count(own.length, "kernel")} selected`),
-        all,
-        none,
-      ),
-      el("div", { class: "row" }, el("span", { class: "muted" }, "Label as"), labels),
+      row(el("strong", {}, `${count(own.length, "kernel")} selected`), all, none),
+      row(el("span", { class: "muted" }, "Label as"), labels),
     );
   }
 
@@ -161,13 +157,13 @@ function cellOf({ verdict, taught }, signal, isSelecting, onchange) {
   });
   const marked = el("span", { class: "mark" });
   const time = el("small", { class: "muted" }, clock(verdict.time));
-  const link = kernelTile(verdict.id, signal, ruling(verdict), time);
-  link.addEventListener("click", (event) => {
+  const tile = kernelTile(verdict.id, signal, ruling(verdict), time);
+  tile.addEventListener("click", (event) => {
     if (!isSelecting()) return;
     event.preventDefault();
     box.click();
   });
-  const node = el("div", { class: "cell" }, link, marked, el("label", {}, box, icon("accept")));
+  const node = el("div", { class: "cell" }, tile, marked, el("label", {}, box, icon("accept")));
   const cell = { id: verdict.id, node, box };
   cell.mark = (name) => fill(marked, taughtMark((cell.taught = name)));
   cell.mark(taught);

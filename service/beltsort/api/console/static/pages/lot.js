@@ -4,7 +4,9 @@ import { download, get, queryOf } from "../client/api.js";
 import { keepFresh } from "../client/polling.js";
 import { closeLot, holdLot, releaseLot, stateBadge, totals } from "../lots/actions.js";
 import { eventsOf } from "../lots/events.js";
+import { modelLink } from "../models/actions.js";
 import {
+  actionRow,
   badge,
   button,
   card,
@@ -14,7 +16,10 @@ import {
   heading,
   notice,
   region,
+  remark,
+  stack,
   table,
+  tiles,
   update,
 } from "../ui/dom.js";
 import { MISSING, REASONS, capital, count, number, percent, sentence, when } from "../ui/format.js";
@@ -39,14 +44,14 @@ const CHALLENGES = [
 export async function show(main, { params, signal }) {
   const path = `/v1/lots/${params.id}`;
   const head = region((lot) => headingOf(lot, refresh));
-  const [top, body] = [el("div", { class: "stack" }), el("div", { class: "stack" })];
+  const [top, body] = [stack(), stack()];
   const events = eventsOf((await get(path, { signal })).name, signal);
 
   async function refresh() {
     const [report] = await Promise.all([get(`${path}/report`, { signal }), events.refresh()]);
     const { id, name, state, hold, closed, opened_by } = report.lot;
     head.show({ id, name, state, hold, closed, opened_by });
-    update(top, holdNotice(report.lot), el("div", { class: "tiles" }, totals(report.lot)));
+    update(top, holdNotice(report.lot), tiles(totals(report.lot)));
     update(body, details(report));
   }
 
@@ -54,14 +59,7 @@ export async function show(main, { params, signal }) {
   const files = FILES.map(([words, file]) =>
     button(words, () => download(`${path}/${file}`), { icon: "download" }),
   );
-  fill(
-    main,
-    head,
-    top,
-    el("div", { class: "actions" }, files),
-    body,
-    card("What happened", events),
-  );
+  fill(main, head, top, actionRow(files), body, card("What happened", events));
 }
 
 function headingOf(lot, refresh) {
@@ -84,34 +82,26 @@ function details(report) {
   const left = [card("The lot", about(report)), card("Rejects and unseen belt", fates(report))];
   const right = card("Why kernels were rejected", causes(report));
   return [
-    el("div", { class: "columns" }, el("div", { class: "stack" }, left), right),
+    el("div", { class: "columns" }, stack(left), right),
     report.challenges.length > 0 && card("Challenge tests", table(CHALLENGES, report.challenges)),
   ];
 }
 
 function about({ lot, models, simulated }) {
   const used = Object.keys(models).filter((model) => model !== "(none)");
-  const link = (model) => {
-    const [id, threshold] = model.split("@");
-    return el(
-      "div",
-      {},
-      el("a", { href: `#/models${queryOf({ id })}` }, id),
-      threshold && ` at ${threshold}`,
-    );
-  };
+
   return facts([
     ["Product", lot.product ?? MISSING],
     ["Opened", `${when(lot.opened)}, ${lot.opened_by ? `by ${lot.opened_by}` : "automatically"}`],
     ["Closed", lot.closed ? when(lot.closed) : "Not yet"],
-    ["Judged by", used.length > 0 && used.map(link)],
+    ["Judged by", used.length > 0 && used.map((model) => el("div", {}, modelLink(model)))],
     ["Note", simulated && badge("Judged by a simulated model", "simulated")],
     ["Deleted", lot.dropped > 0 && `${count(lot.dropped, "accepted verdict")}, which still count`],
   ]);
 }
 
 function causes({ lot, rejected_by_reason, rejected_by_class }) {
-  if (!lot.rejected) return el("p", { class: "muted" }, "None was.");
+  if (!lot.rejected) return remark("None was.");
   const share = ([, kernels]) => percent(kernels / lot.rejected, 0);
   const counts = (title, name, byName) =>
     table(

@@ -4,12 +4,27 @@ import { get } from "../client/api.js";
 import { keepFresh } from "../client/polling.js";
 import { closeLot, openLot, stateBadge, totals } from "../lots/actions.js";
 import { runningChallenge, startChallenge } from "../lots/challenge.js";
-import { button, card, choice, el, fill, heading, region, table, update } from "../ui/dom.js";
+import {
+  actionRow,
+  button,
+  card,
+  choice,
+  el,
+  fill,
+  heading,
+  link,
+  region,
+  remark,
+  row,
+  table,
+  tiles,
+  update,
+} from "../ui/dom.js";
 import { MISSING, number, percent, when } from "../ui/format.js";
 import { pager } from "../ui/pager.js";
 
 const COLUMNS = [
-  { title: "Lot", cell: (lot) => el("a", { href: `#/lots/${lot.id}` }, lot.name) },
+  { title: "Lot", cell: (lot) => link(`#/lots/${lot.id}`, lot.name) },
   { title: "State", cell: stateBadge },
   { title: "Product", cell: (lot) => lot.product ?? MISSING },
   { title: "Opened", cell: (lot) => el("span", { class: "nowrap" }, when(lot.opened)) },
@@ -55,19 +70,13 @@ function actions(lot, testing, refresh) {
 function summary(lot) {
   if (!lot) {
     const automatic = "Until one is, kernels are counted in the day's automatic lot.";
-    return [el("h2", {}, "No lot is open"), el("p", { class: "muted" }, automatic)];
+    return [el("h2", {}, "No lot is open"), remark(automatic)];
   }
-  const title = el("h2", {}, el("a", { href: `#/lots/${lot.id}` }, lot.name));
+  const title = el("h2", {}, link(`#/lots/${lot.id}`, lot.name));
   const origin = [lot.product, `opened ${when(lot.opened)} by ${lot.opened_by}`].filter(Boolean);
   return [
-    el(
-      "div",
-      { class: "row" },
-      title,
-      stateBadge(lot),
-      el("span", { class: "muted" }, origin.join(" · ")),
-    ),
-    el("div", { class: "tiles" }, totals(lot)),
+    row(title, stateBadge(lot), el("span", { class: "muted" }, origin.join(" · "))),
+    tiles(totals(lot)),
   ];
 }
 
@@ -94,7 +103,7 @@ function allLots(signal) {
   const words = { placeholder: "Find by name", "aria-label": "Find by name" };
   const oninput = () => narrow({ search: search.value.trim() });
   const search = el("input", { type: "search", maxlength: 100, ...words, oninput });
-  const filters = el("div", { class: "actions" }, search, which);
+  const filters = actionRow(search, which);
   const node = card(
     null,
     el("div", { class: "heading" }, el("h2", {}, "All lots"), filters),

@@ -1,11 +1,13 @@
 // The line's models. The one that the address names, or else the active one, is shown in full.
 
-import { download, get, queryOf, send } from "../client/api.js";
+import { get, send } from "../client/api.js";
+import { askToActivate, modelLink, modelPage, saveReport } from "../models/actions.js";
 import { showChanges } from "../models/changes.js";
 import { overruledNotice } from "../models/overruled.js";
 import { modelReport } from "../models/report.js";
 import { thresholdCard } from "../models/threshold.js";
 import {
+  actionRow,
   ask,
   badge,
   button,
@@ -15,20 +17,21 @@ import {
   field,
   fill,
   heading,
+  link,
   notice,
+  remark,
+  row,
+  stack,
   table,
   toast,
 } from "../ui/dom.js";
 import { count, number, when } from "../ui/format.js";
 import { pagerOver } from "../ui/pager.js";
 
-const pathOf = (id) => `/v1/models/${encodeURIComponent(id)}`;
-const pageOf = (id) => `#/models${queryOf({ id })}`;
-const link = (id) => el("a", { href: pageOf(id) }, id);
 const rejectedBy = (card) => card.classes.filter((name) => !card.accept.includes(name));
 
 const COLUMNS = [
-  { title: "Model", cell: (model) => link(model.id) },
+  { title: "Model", cell: (model) => modelLink(model.id) },
   { title: "Added", cell: (model) => when(model.added) },
   { title: "State", cell: (model) => model.active && badge("Active", "accept") },
 ];
@@ -47,9 +50,9 @@ export async function show(main, visit) {
 
   const id = query.get("id") ?? setup.recipe.model;
   const chosen = items.find((model) => model.id === id);
-  const changes = el("div", { class: "stack" });
+  const changes = stack();
   const actions = [
-    setup.before && act("Roll back", () => rollBack(setup.before), { icon: "undo" }),
+    setup.before && act("Roll back", rollBack, { icon: "undo" }),
     act("Upload a model", upload, { icon: "upload" }),
   ];
   const own = chosen && identity(chosen, act, () => recheck(changes, chosen, signal));
@@ -71,16 +74,12 @@ export async function show(main, visit) {
 
 function scores(model) {
   const data = model.card.simulated ? "simulated kernels" : "kernels";
-  const basis = el(
-    "p",
-    { class: "muted" },
-    `On ${data} that it had not learned from, at its own threshold.`,
-  );
+  const basis = remark(`On ${data} that it had not learned from, at its own threshold.`);
   return card("How it scored", basis, modelReport(model.card));
 }
 
 function all(models) {
-  const train = el("a", { href: "#/setup" }, "train one in Set-up");
+  const train = link("#/setup", "train one in Set-up");
   const none = el("p", {}, "No models yet. Upload one, or ", train, ".");
   return card(
     "All models",
@@ -93,17 +92,17 @@ function identity(model, act, check) {
     model.active ? badge("Active", "accept") : badge("Not active"),
     model.card.simulated && badge("Knows only simulated kernels", "simulated"),
   ];
-  const report = () => download(`${pathOf(model.id)}/report.html`, `${model.id}.html`);
+  const report = () => saveReport(model.id);
   const actions = [
-    !model.active && act("Activate", () => activate(model), { kind: "primary" }),
+    !model.active && act("Activate", () => askToActivate(model.id), { kind: "primary" }),
     button("Recheck stored kernels", check, { needs: "operator" }),
     model.has_report && button("Full report", report, { icon: "download" }),
   ];
   return card(
     null,
-    el("div", { class: "row" }, el("h2", { class: "wraps" }, model.id), marks),
+    row(el("h2", { class: "wraps" }, model.id), marks),
     factsOf(model),
-    el("div", { class: "actions" }, actions),
+    actionRow(actions),
   );
 }
 
@@ -119,7 +118,7 @@ function factsOf({ card, added }) {
     ["Accepts", card.accept.join(", ")],
     ["Rejects", [...rejectedBy(card), strangers].filter(Boolean).join(", ")],
     ["Learned from", learned.length > 0 && learned.join(", ")],
-    ["Taught from", typeof parent === "string" && link(parent)],
+    ["Taught from", typeof parent === "string" && modelLink(parent)],
     [
       "Needs",
       `${count(card.wavelengths_nm.length, "band")}, ${number(first)} to ${number(last)} nm`,
@@ -137,16 +136,9 @@ function recheck(node, model, signal) {
   });
 }
 
-function activate({ id }) {
-  return ask({
-    title: "Activate this model?",
-    text: `The line swaps to ${id} at once, at its own threshold, and sorts on.`,
-    action: "Activate",
-    submit: () => send("POST", `${pathOf(id)}/activate`),
-  });
-}
-
-function rollBack({ model, threshold }) {
+/** Asked afresh: someone else may have changed the model since the page was drawn. */
+async function rollBack() {
+  const { model, threshold } = (await get("/v1/setup")).before;
   return ask({
     title: "Roll back?",
     text: `The line swaps at once to the model that ran before: ${model}, at ${threshold ?? "its own threshold"}.`,
@@ -172,7 +164,7 @@ async function upload() {
   });
   if (model) {
     toast("The model is checked and kept.");
-    location.hash = pageOf(model.id);
+    location.hash = modelPage(model.id);
   }
   return model;
 }

@@ -1,7 +1,10 @@
 // Products: the model and settings that a lot applies when it is opened.
 
-import { get, queryOf, send } from "../client/api.js";
+import { get, send } from "../client/api.js";
+import { modelLink } from "../models/actions.js";
 import {
+  NAME,
+  actionRow,
   ask,
   badge,
   button,
@@ -11,6 +14,7 @@ import {
   fill,
   heading,
   notice,
+  row,
   select,
   table,
 } from "../ui/dom.js";
@@ -61,15 +65,14 @@ function columns(line, act) {
   return [
     {
       title: "Product",
-      cell: (product) =>
-        el("div", { class: "row" }, el("b", { class: "wraps" }, product.name), running(product)),
+      cell: (product) => row(el("b", { class: "wraps" }, product.name), running(product)),
     },
     {
       title: "Model",
-      cell: ({ model: id }) => el("a", { href: `#/models${queryOf({ id })}` }, id),
+      cell: (product) => modelLink(product.model),
     },
     { title: "Settings", cell: settingsOf },
-    { title: "", cell: (product) => el("div", { class: "actions" }, actions(product)) },
+    { title: "", cell: (product) => actionRow(actions(product)) },
   ];
 }
 
@@ -97,9 +100,7 @@ function decision(product, line, act) {
       `The product names ${judging(product)}. The line now runs ${judging({ model, threshold })}.`,
     ),
     el("p", {}, "Operators cannot open a lot with it until quality has decided."),
-    el(
-      "div",
-      { class: "actions" },
+    actionRow(
       act("Use what the line runs", () => edit({ ...product, model, threshold }, line)),
       act("Keep its own", () => edit(product, line)),
     ),
@@ -137,15 +138,10 @@ function edit(product, { products, models, setup }) {
 /** Saving under a name that is taken would replace that product unasked. */
 function nameField(products) {
   const oninput = ({ target }) => {
-    const name = target.value.trim();
-    const taken = products.some((product) => product.name === name);
-    const plain = /^[\p{L}\p{N}_]([\p{L}\p{N}_ .@-]*[\p{L}\p{N}_])?$/u.test(name);
-    const fault = taken
-      ? "There is a product of that name."
-      : "Use letters and digits, with spaces, dots or dashes between.";
-    target.setCustomValidity(plain && !taken ? "" : fault);
+    const taken = products.some((product) => product.name === target.value.trim());
+    target.setCustomValidity(taken ? "There is a product of that name." : "");
   };
-  return field("Name", { name: "name", required: true, maxlength: 64, autofocus: true, oninput });
+  return field("Name", { ...NAME, name: "name", autofocus: true, oninput });
 }
 
 function settingField(key, value) {

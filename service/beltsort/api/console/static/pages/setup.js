@@ -9,7 +9,7 @@ import { dark, white } from "../setup/references.js";
 import { scale } from "../setup/scale.js";
 import { bad, good } from "../setup/trays.js";
 import { valves } from "../setup/valves.js";
-import { card, el, fill, heading, icon, update } from "../ui/dom.js";
+import { card, el, fill, heading, icon, link, stack, update } from "../ui/dom.js";
 
 /** Each has a `title`, the steps that it `needs` done, and `show(guide)`, which gives its content. */
 const STEPS = { focus, dark, white, scale, good, bad, train, report, valves, observe, live };
@@ -72,18 +72,14 @@ function stepList(current, guide) {
 
 function stepCard(name, guide) {
   const step = STEPS[name];
-  const [content, missing, foot] = [
-    el("div", { class: "stack" }),
-    el("div"),
-    el("div", { class: "actions foot" }),
-  ];
+  const [content, missing, foot] = [stack(), el("div"), el("div", { class: "actions foot" })];
   const next = NAMES[NAMES.indexOf(name) + 1];
   guide.onChecklist(({ done }) => {
     const first = step.needs?.find((one) => !done[one]);
-    const link = first && el("a", { href: address(first) }, STEPS[first].title);
+    const way = first && link(address(first), STEPS[first].title);
     update(
       missing,
-      first && el("div", { class: "empty" }, el("p", {}, "Another step comes first: ", link)),
+      first && el("div", { class: "empty" }, el("p", {}, "Another step comes first: ", way)),
     );
     content.hidden = Boolean(first);
     content.classList.toggle("done", done[name]);

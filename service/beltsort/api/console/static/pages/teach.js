@@ -2,10 +2,12 @@
 
 import { download, get, queryOf, send } from "../client/api.js";
 import { kernelPicture } from "../kernels/tile.js";
+import { modelPath } from "../models/actions.js";
 import { showCandidate, waitingCandidate } from "../models/candidate.js";
 import { overruledNotice } from "../models/overruled.js";
 import { trainingProgress } from "../models/training.js";
 import {
+  actionRow,
   badge,
   button,
   card,
@@ -15,16 +17,18 @@ import {
   fill,
   heading,
   icon,
+  link,
   notice,
+  stack,
   table,
 } from "../ui/dom.js";
-import { count, number, sentence } from "../ui/format.js";
+import { count, number, sentence, sum } from "../ui/format.js";
 
 const SHOWN = 6;
 const ADVISED = 5;
 
 export async function show(main, { signal }) {
-  const [review, lesson] = [el("div", { class: "stack" }), el("div", { class: "stack" })];
+  const [review, lesson] = [stack(), stack()];
   const progress = trainingProgress(signal, { purpose: "teach", onJob });
   let reviewing = new AbortController();
   let awaited = null;
@@ -55,7 +59,7 @@ export async function show(main, { signal }) {
   async function start() {
     look(null);
     const labels = await get("/v1/teaching", { signal });
-    const model = labels.model && (await get(`/v1/models/${labels.model}`, { signal })).card;
+    const model = labels.model && (await get(modelPath(labels.model), { signal })).card;
     const obstacle = labels.obstacle && notice("warn", sentence(labels.obstacle));
     fill(lesson, await overruledNotice(signal), obstacle, lessonCard(labels, model, teach, signal));
   }
@@ -71,7 +75,7 @@ export async function show(main, { signal }) {
 function lessonCard({ model: id, own, others, obstacle }, model, teach, signal) {
   const node = card();
   const accepted = new Set(model?.accept);
-  const strangers = Object.values(others).reduce((sum, kernels) => sum + kernels, 0);
+  const strangers = sum(Object.values(others));
   const anyModel = el("input", { type: "checkbox", onchange: draw });
   const words = `Also use ${count(strangers, "kernel")} that other models judged. They are the same product.`;
 
@@ -101,7 +105,7 @@ function lessonCard({ model: id, own, others, obstacle }, model, teach, signal) 
       el("h2", {}, "Labelled kernels"),
       counts.size ? classTable([...counts], model, accepted, signal) : nothing(),
       strangers > 0 && el("label", {}, anyModel, words),
-      counts.size > 0 && el("div", { class: "actions" }, actions),
+      counts.size > 0 && actionRow(actions),
     );
     return node;
   }
@@ -147,10 +151,9 @@ function fateChoice(name, accepted) {
 
 function strip(taught, signal) {
   const node = el("div", { class: "strip" });
-  const link = ({ verdict: { id } }) =>
-    el("a", { href: `#/kernels/${id}` }, kernelPicture(id, signal));
+  const thumbnail = ({ verdict: { id } }) => link(`#/kernels/${id}`, kernelPicture(id, signal));
   const query = { taught, limit: SHOWN, newest_first: true };
-  get("/v1/kernels", { signal, query }).then(({ items }) => fill(node, items.map(link)));
+  get("/v1/kernels", { signal, query }).then(({ items }) => fill(node, items.map(thumbnail)));
   return node;
 }
 

@@ -2,7 +2,19 @@
 
 import { send } from "../client/api.js";
 import { follow } from "../client/polling.js";
-import { button, complain, el, field, notice, svg, tile, update } from "../ui/dom.js";
+import {
+  button,
+  complain,
+  el,
+  field,
+  notice,
+  remark,
+  row,
+  svg,
+  tile,
+  tiles,
+  update,
+} from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
 import {
   action,
@@ -10,7 +22,6 @@ import {
   feedButton,
   instructions,
   notWhileSorting,
-  row,
   sign,
   signature,
   stageButton,
@@ -36,7 +47,7 @@ export const focus = {
         `Lay the white tile there. Set the exposure for a level of ${100 * LEVEL.least} to ${100 * LEVEL.most}%.`,
       ),
       silent,
-      el("div", { class: "tiles" }, sharp, bright, saturated),
+      tiles(sharp, bright, saturated),
       chart,
       setting,
       byHand(
@@ -129,7 +140,7 @@ function exposure() {
     button("Set exposure", set, { needs: "quality" }),
   ];
   const control = el("div", { class: "entry", hidden: true }, parts);
-  const words = el("p", { class: "muted" });
+  const words = remark();
   function show(view) {
     if (!view) return;
     control.hidden = !view.exposure_settable;

@@ -2,38 +2,34 @@
 
 import { belt, legend } from "../belt/belt.js";
 import { onStatus } from "../client/status.js";
-import { confirm, el, notice, tile, update } from "../ui/dom.js";
-import { number, percent, sentence } from "../ui/format.js";
-import {
-  action,
-  byHand,
-  feedButton,
-  instructions,
-  row,
-  setMode,
-  settled,
-  sign,
-  signature,
-} from "./parts.js";
+import { whyNotReady } from "../line/advice.js";
+import { askForMode, chosenMode, setMode } from "../line/mode.js";
+import { el, link, notice, row, tile, tiles, update } from "../ui/dom.js";
+import { number, percent, sum } from "../ui/format.js";
+import { action, byHand, feedButton, instructions, settled, sign, signature } from "./parts.js";
 
 export const observe = {
   title: "Observe",
 
   show(guide) {
-    const start = action("Start observing", () => setMode("observe"));
+    let mode = null;
+    const start = action("Start observing", () =>
+      (mode === "sort" ? askForMode : setMode)("observe"),
+    );
     const agree = action("The verdicts are right", () => sign(guide, "observe"));
-    onStatus(({ mode, model }) => {
+    const seen = tally(guide, (status, kernels) => {
+      mode = chosenMode(status);
       start.hidden = mode === "observe";
       agree.hidden = !start.hidden;
-      agree.disabled = !model;
-    }, guide.signal);
+      agree.disabled = !(status.model && kernels);
+    });
     return [
       instructions(
         "Start observing: the line judges, but blows nothing off and does not start the feeder.",
         "Feed usual product by hand, and keep it apart: it is not sorted. Check that what is rejected is bad.",
       ),
       [belt(guide), legend()],
-      tally(guide),
+      seen,
       byHand(guide, feedButton(guide, "Feed usual product", "mix")),
       row(
         start,
@@ -46,24 +42,23 @@ export const observe = {
 };
 
 /** Counted from when the step was opened, or the mode or the simulator's feed last changed. */
-function tally({ signal }) {
+function tally({ signal }, onCount) {
   const [accepted, rejected, share] = ["Accepted", "Rejected", "Reject rate"].map((label) =>
     tile(label),
   );
   let from = null;
-  onStatus(({ mode, inspector, acquisition }) => {
-    const now = {
-      good: inspector.accepted,
-      bad: Object.values(inspector.rejected).reduce((sum, one) => sum + one, 0),
-    };
+  onStatus((status) => {
+    const { mode, inspector, acquisition } = status;
+    const now = { good: inspector.accepted, bad: sum(Object.values(inspector.rejected)) };
     const run = `${mode} ${acquisition.staging?.feed}`;
     if (from?.run !== run || now.good < from.good) from = { run, ...now };
     const [good, bad] = [now.good - from.good, now.bad - from.bad];
     accepted.set(number(good));
     rejected.set(number(bad));
     share.set(percent(bad / (good + bad)));
+    onCount(status, good + bad);
   }, signal);
-  return el("div", { class: "tiles" }, accepted, rejected, share);
+  return tiles(accepted, rejected, share);
 }
 
 export const live = {
@@ -73,20 +68,9 @@ export const live = {
     const [open, state] = [el("div"), el("div")];
     const start = row(action("Start sorting", () => goLive(guide)));
     guide.onChecklist(() => update(open, openSteps(guide)));
-    onStatus(({ mode, ready, reasons }) => {
-      start.hidden = mode === "sort";
-      const sorting = settled(
-        "It is sorting. ",
-        link("#/", "Watch it"),
-        " or ",
-        link("#/lots", "open a lot"),
-        ".",
-      );
-      update(
-        state,
-        start.hidden &&
-          (ready ? sorting : notice("warn", `Not ready. ${sentence(reasons.join("; "))}`)),
-      );
+    onStatus((status) => {
+      start.hidden = chosenMode(status) === "sort";
+      update(state, start.hidden && (status.ready ? sorting() : notReady(status)));
     }, guide.signal);
     return [
       el(
@@ -103,7 +87,19 @@ export const live = {
   },
 };
 
-const link = (href, words) => el("a", { href }, words);
+function sorting() {
+  return settled(
+    "It is sorting. ",
+    link("#/", "Watch it"),
+    " or ",
+    link("#/lots", "open a lot"),
+    ".",
+  );
+}
+
+function notReady(status) {
+  return notice("warn", `Not ready. ${whyNotReady(status)} `, link("#/", "See what to do"));
+}
 
 const undone = ({ checklist, steps }) =>
   Object.keys(steps).filter((name) => name !== "live" && !checklist.done[name]);
@@ -117,7 +113,6 @@ async function goLive(guide) {
   const skipped = undone(guide)
     .map((name) => guide.steps[name].title)
     .join(", ");
-  const text = `${skipped && `These steps are not done: ${skipped}. `}The feeder may start, and valves will fire.`;
-  const question = { title: "Start sorting?", text, action: "Sort", danger: Boolean(skipped) };
-  if (await confirm(question)) await setMode("sort").then(guide.refresh);
+  await askForMode("sort", skipped && `These steps are not done: ${skipped}.`);
+  await guide.refresh();
 }

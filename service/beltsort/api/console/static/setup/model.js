@@ -1,12 +1,13 @@
 // Training on the trays, and reading how good the model is before it is used.
 
-import { download, get, send } from "../client/api.js";
+import { get, send } from "../client/api.js";
+import { askToActivate, modelPath, saveReport } from "../models/actions.js";
 import { overruledNotice } from "../models/overruled.js";
 import { modelReport } from "../models/report.js";
 import { trainingProgress } from "../models/training.js";
-import { button, el, fill, notice, table, update } from "../ui/dom.js";
-import { number } from "../ui/format.js";
-import { action, row, settled, sign, signature } from "./parts.js";
+import { button, el, fill, notice, row, stack, table, update } from "../ui/dom.js";
+import { number, sum } from "../ui/format.js";
+import { action, settled, sign, signature } from "./parts.js";
 
 export const train = {
   title: "Train",
@@ -25,8 +26,7 @@ export const train = {
     get("/v1/trays", guide).then(({ items }) => fill(classes, classTable(items)));
     guide.onChecklist(({ done, model }) => {
       const stale =
-        model &&
-        notice("info", "Trays have been added since the last model. Train again to use them.");
+        model && notice("info", "The trays have changed since the last model. Train again.");
       update(state, done.train ? settled("A model has been trained on these trays.") : stale);
     });
     const words =
@@ -42,7 +42,7 @@ function classTable(trays) {
     { title: "Trays", cell: ([, own]) => number(own.length), numeric: true },
     {
       title: "Kernels",
-      cell: ([, own]) => number(own.reduce((sum, tray) => sum + tray.kernels, 0)),
+      cell: ([, own]) => number(sum(own.map((tray) => tray.kernels))),
       numeric: true,
     },
   ];
@@ -54,24 +54,27 @@ export const report = {
   needs: ["train"],
 
   show(guide) {
-    const content = el("div", { class: "stack" });
+    const content = stack();
+    const overruled = el("div");
+    const showOverruled = async () => fill(overruled, await overruledNotice(guide.signal));
     let shown = null;
     guide.onChecklist(async ({ model }) => {
-      if (model && model !== shown)
-        fill(content, describe(await get(`/v1/models/${(shown = model)}`, guide), guide));
+      if (!model || model === shown) return;
+      shown = model;
+      fill(content, describe(await get(modelPath(model), guide), guide, showOverruled));
     });
-    return [content, signature(guide, "report", "Put to use")];
+    showOverruled();
+    return [overruled, content, signature(guide, "report", "Put to use")];
   },
 };
 
-function describe({ id, card }, guide) {
-  const overruled = el("div");
+function describe({ id, card }, guide, showOverruled) {
   async function use() {
-    await send("POST", `/v1/models/${id}/activate`);
+    if (!(await askToActivate(id))) return;
     await sign(guide, "report");
-    fill(overruled, await overruledNotice(guide.signal));
+    await showOverruled();
   }
-  const save = () => download(`/v1/models/${id}/report.html`, `${id}.html`);
+  const save = () => saveReport(id);
   return [
     el(
       "p",
@@ -83,6 +86,5 @@ function describe({ id, card }, guide) {
       action("Use this model", use, "quality"),
       button("Full report, with charts", save, { icon: "download" }),
     ),
-    overruled,
   ];
 }

@@ -5,7 +5,8 @@ import { get, picture, send } from "../client/api.js";
 import { pause } from "../client/polling.js";
 import { holder } from "../client/session.js";
 import { onStatus } from "../client/status.js";
-import { button, el, icon, notice, update } from "../ui/dom.js";
+import { askForMode, chosenMode } from "../line/mode.js";
+import { button, el, icon, notice, row, update } from "../ui/dom.js";
 import { when } from "../ui/format.js";
 
 /** What to do, in order. */
@@ -15,8 +16,6 @@ export const instructions = (...lines) =>
     { class: "instructions" },
     lines.map((line) => el("li", {}, line)),
   );
-
-export const row = (...children) => el("div", { class: "row" }, children);
 
 export const liveBelt = ({ signal }) => belt({ signal, hatched: false });
 
@@ -56,17 +55,15 @@ export const feedButton = (guide, label, feed, then) =>
 export const action = (label, act, needs = "operator") =>
   button(label, act, { kind: "primary", needs });
 
-export const setMode = (mode) => send("PUT", "/v1/mode", { mode });
-
 /** For steps that put other things than product on the belt. */
 export function notWhileSorting({ signal }) {
-  const stop = button("Stop sorting", () => setMode("stop"), { needs: "operator" });
+  const stop = button("Stop sorting", () => askForMode("stop"), { needs: "operator" });
   const node = notice(
     "warn",
     row("The line is set to sort, so the feeder may run. Stop it for this step.", stop),
   );
   node.hidden = true;
-  onStatus(({ mode }) => (node.hidden = mode !== "sort"), signal);
+  onStatus((status) => (node.hidden = chosenMode(status) !== "sort"), signal);
   return node;
 }
 

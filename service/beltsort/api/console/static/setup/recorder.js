@@ -2,9 +2,9 @@
 
 import { send } from "../client/api.js";
 import { follow } from "../client/polling.js";
-import { button, el, notice, update } from "../ui/dom.js";
+import { button, el, notice, row, stack, update } from "../ui/dom.js";
 import { count, number, sentence } from "../ui/format.js";
-import { action, clearBelt, row } from "./parts.js";
+import { action, clearBelt } from "./parts.js";
 
 /**
  * Shows `form` while nothing is being recorded, and the recording's progress in its place.
@@ -21,7 +21,7 @@ export function recorder(guide, form, onEnd) {
     needs: "operator",
   });
   const running = el("div", { class: "stack", hidden: true }, words, bar, row(finish, discard));
-  const node = el("div", { class: "stack" }, form, running, fault);
+  const node = stack(form, running, fault);
   let watched = null;
 
   function show(recording) {

@@ -2,7 +2,7 @@
 
 import { send } from "../client/api.js";
 import { onStatus } from "../client/status.js";
-import { el, notice, update } from "../ui/dom.js";
+import { el, notice, row, update } from "../ui/dom.js";
 import { when } from "../ui/format.js";
 import {
   action,
@@ -10,7 +10,6 @@ import {
   instructions,
   liveBelt,
   notWhileSorting,
-  row,
   settled,
   stageButton,
 } from "./parts.js";

@@ -1,7 +1,7 @@
 // The field of view and the belt's speed, from a disc of known size.
 
 import { get } from "../client/api.js";
-import { badge, el, field, fill, notice, table } from "../ui/dom.js";
+import { badge, el, field, fill, notice, stack, table } from "../ui/dom.js";
 import { number, when } from "../ui/format.js";
 import {
   action,
@@ -27,7 +27,7 @@ export const scale = {
   needs: ["dark", "white"],
 
   show(guide) {
-    const result = el("div", { class: "stack" });
+    const result = stack();
     const diameter = el("input", {
       type: "number",
       min: 1,

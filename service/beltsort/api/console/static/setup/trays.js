@@ -1,7 +1,7 @@
 // Kernels to learn from: trays of good ones, and a few of each defect.
 
 import { get, send } from "../client/api.js";
-import { ask, button, confirm, el, field, fill, table } from "../ui/dom.js";
+import { NAME, actionRow, ask, button, el, field, fill, table } from "../ui/dom.js";
 import { count, number, sentence, when } from "../ui/format.js";
 import {
   action,
@@ -14,10 +14,6 @@ import {
 } from "./parts.js";
 import { recorder } from "./recorder.js";
 
-const NAME = {
-  pattern: String.raw`[\p{L}\p{N}_]([\p{L}\p{N}_ .@\-]*[\p{L}\p{N}_])?`,
-  title: "Letters, digits and spaces",
-};
 const HOW =
   "Run the empty belt and press Record. When it says so, scatter them on the bare belt, well apart.";
 
@@ -52,7 +48,7 @@ export const bad = {
 
 function trays(guide, { accept, label, kernels, advice, simulated }) {
   const list = el("div");
-  const name = el("input", { value: label, required: true, maxlength: 64, ...NAME });
+  const name = el("input", { ...NAME, value: label });
   const most = el("input", { type: "number", value: kernels, min: 1, max: 5000, required: true });
   const fields = [
     field(accept ? "Name" : "The defect’s name", name),
@@ -95,7 +91,7 @@ function columns(guide, changed) {
     { title: "Recorded", cell: (tray) => when(tray.time) },
     { title: "Kernels", cell: (tray) => number(tray.kernels), numeric: true },
     { title: "Size", cell: (tray) => `${number(tray.megabytes)} MB`, numeric: true },
-    { title: "", cell: (tray) => el("div", { class: "actions" }, actions(tray)) },
+    { title: "", cell: (tray) => actionRow(actions(tray)) },
   ];
 }
 
@@ -119,8 +115,8 @@ async function look({ id, label, kernels }, { signal }) {
   await ask({ title: `${count(kernels, "kernel")} of “${label}”`, text, fields });
 }
 
-async function remove({ id, label, kernels }) {
+function remove({ id, label, kernels }) {
   const text = `Its ${count(kernels, "kernel")} of “${label}” cannot be brought back.`;
-  const question = { title: "Delete this tray?", text, action: "Delete", danger: true };
-  if (await confirm(question)) await send("DELETE", `/v1/trays/${id}`);
+  const submit = () => send("DELETE", `/v1/trays/${id}`);
+  return ask({ title: "Delete this tray?", text, action: "Delete", danger: true, submit });
 }

@@ -2,7 +2,7 @@
 
 import { send } from "../client/api.js";
 import { onStatus } from "../client/status.js";
-import { ask, button, el, field, fill, notice, update } from "../ui/dom.js";
+import { ask, button, el, field, fill, notice, row, stack, update } from "../ui/dom.js";
 import { count, duration, number } from "../ui/format.js";
 import {
   action,
@@ -11,7 +11,6 @@ import {
   instructions,
   liveBelt,
   notWhileSorting,
-  row,
   signature,
   stage,
 } from "./parts.js";
@@ -19,26 +18,28 @@ import {
 const PLACES = ["near one edge of the belt", "in the middle", "near the other edge"];
 const WAIT_S = 60;
 
+const FIRE = {
+  title: "Fire the valves?",
+  text: "Make sure that nobody is reaching into the machine, or is near the nozzles.",
+  action: "Fire the valves",
+};
+
 export const valves = {
   title: "Valve test",
 
   show(guide) {
     if (!guide.checklist.valves)
       return notice("info", "This line has no valves, so there is nothing to test.");
-    const outcome = el("div", { class: "stack" });
+    const outcome = stack();
     const aiming = (gather) => async () => {
+      if (!(await ask(FIRE))) return;
       const pieces = await gather(guide, fill(outcome));
       fill(outcome, pieces && advice(await send("POST", "/v1/valves/alignment", { pieces })));
       await guide.refresh();
     };
     const lay = button("Lay three pieces", aiming(simulatedPieces), { needs: "operator" });
     const simulated = byHand(guide, lay, "Nobody can watch these, so they count as blown off.");
-    const aim = el(
-      "div",
-      { class: "stack" },
-      simulated,
-      row(action("Test with three pieces", aiming(realPieces))),
-    );
+    const aim = stack(simulated, row(action("Test with three pieces", aiming(realPieces))));
     const noModel = notice(
       "info",
       "Test pieces are found only once the line has references and a model.",
@@ -66,8 +67,11 @@ export const valves = {
 
 function sweep() {
   const words = el("span", { class: "muted", role: "status" });
-  const start = async () =>
-    update(words, `It takes ${duration((await send("POST", "/v1/valves/test")).seconds)}.`);
+  async function start() {
+    const started = await ask({ ...FIRE, submit: () => send("POST", "/v1/valves/test") });
+    if (started) update(words, `It takes ${duration(started.seconds)}.`);
+  }
+
   const end = () => send("DELETE", "/v1/valves/test").then(() => update(words));
   const role = { needs: "operator" };
   return row(
@@ -77,20 +81,23 @@ function sweep() {
   );
 }
 
-const aimAtNext = ({ signal }) => send("POST", "/v1/valves/aim", { wait_s: WAIT_S }, { signal });
+/** Leaving the page disarms it, or a valve would fire at whatever passes next, unexpected. */
+function aimAtNext({ signal }) {
+  const disarm = () => send("DELETE", "/v1/valves/test", null, { keepalive: true });
+  const aiming = new AbortController();
+  signal.addEventListener("abort", disarm, { signal: aiming.signal });
+  addEventListener("pagehide", disarm, { signal: aiming.signal });
+  return send("POST", "/v1/valves/aim", { wait_s: WAIT_S }, { signal }).finally(() =>
+    aiming.abort(),
+  );
+}
 
 /** Null if the person gives up. */
 async function realPieces(guide, prompt) {
   const pieces = [];
-  // Or a valve would fire at whatever passes next, with nobody expecting it.
-  const disarm = () => send("DELETE", "/v1/valves/test");
   for (const place of PLACES) {
     fill(prompt, notice("info", el("strong", {}, `Lay one piece ${place}, ahead of the camera.`)));
-    guide.signal.addEventListener("abort", disarm);
-    const piece = await aimAtNext(guide).finally(() => {
-      guide.signal.removeEventListener("abort", disarm);
-      fill(prompt);
-    });
+    const piece = await aimAtNext(guide).finally(() => fill(prompt));
     const answer = await askAbout(piece, guide.checklist.valves);
     if (!answer) return null;
     pieces.push({ ...piece, passed_under: answer.hit === "yes" ? null : Number(answer.valve) });

@@ -1,7 +1,7 @@
 // Questions that need an answer first, and short messages that need none.
 
 import { el, fill, icon } from "./elements.js";
-import { notice } from "./widgets.js";
+import { actionRow, notice } from "./widgets.js";
 
 const TOAST_MS = 5000;
 
@@ -45,15 +45,10 @@ export function ask({ title, text, fields, action, danger, submit = (values) => 
     resolve(working);
   }
 
-  form.append(fault, el("div", { class: "actions" }, actions));
+  form.append(fault, actionRow(actions));
   document.body.append(dialog);
   dialog.showModal();
   return promise;
-}
-
-/** Resolves to whether the person agreed. */
-export async function confirm({ title, text, action = "Yes", danger }) {
-  return Boolean(await ask({ title, text, action, danger }));
 }
 
 /** Says that something was done. With the tone "alarm", it stays until it is dismissed. */

@@ -58,6 +58,8 @@ export const SETTINGS = {
   },
 };
 
+export const sum = (values) => values.reduce((total, one) => total + one, 0);
+
 export function number(value, digits = 0) {
   if (!Number.isFinite(value)) return MISSING;
   return value.toLocaleString("en", {

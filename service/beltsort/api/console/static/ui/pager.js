@@ -1,4 +1,4 @@
-import { button, el, icon, update } from "./dom.js";
+import { button, el, icon, stack, update } from "./dom.js";
 
 const ROWS = 20;
 
@@ -19,7 +19,7 @@ export function pager(load, draw, { keyOf = (item) => item.id, words = ["Newer",
     turn(() => [...trail, last]),
   );
   const controls = el("div", { class: "actions pager", hidden: true }, back, on);
-  const node = el("div", { class: "stack" }, body, controls);
+  const node = stack(body, controls);
   let trail = [];
   let last = null;
   let asked = 0;

@@ -3,11 +3,18 @@
 import { el, fill, icon, update } from "./elements.js";
 import { MISSING, REASONS } from "./format.js";
 
+export const stack = (...children) => el("div", { class: "stack" }, children);
+export const row = (...children) => el("div", { class: "row" }, children);
+export const tiles = (...children) => el("div", { class: "tiles" }, children);
+export const actionRow = (...buttons) => el("div", { class: "actions" }, buttons);
+export const remark = (...words) => el("p", { class: "muted" }, words);
+export const link = (href, ...words) => el("a", { href }, words);
+
 /** A page's first row. `back` is the [words, address] of the page above it. */
 export function heading(title, { actions, back, note } = {}) {
   const up = back && el("a", { class: "button quiet", href: back[1] }, icon("back"), back[0]);
-  const words = el("div", {}, el("h1", {}, title), note && el("p", { class: "muted" }, note));
-  return el("div", { class: "heading" }, up, words, el("div", { class: "actions" }, actions));
+  const words = el("div", {}, el("h1", {}, title), note && remark(note));
+  return el("div", { class: "heading" }, up, words, actionRow(actions));
 }
 
 export function card(title, ...children) {
@@ -64,16 +71,20 @@ export function table(columns, rows, none = "Nothing yet.") {
   if (!rows.length) return empty(none);
   const kind = (column) => (column.numeric ? "numeric" : null);
   const title = (column) => el("th", { scope: "col", class: kind(column) }, column.title);
-  const cells = (row) =>
-    columns.map((column) => el("td", { class: kind(column) }, column.cell(row)));
-  const body = el(
-    "tbody",
-    {},
-    rows.map((row) => el("tr", {}, cells(row))),
-  );
+  const cells = (item) =>
+    columns.map((column) => el("td", { class: kind(column) }, column.cell(item)));
+  const body = rows.map((item) => el("tr", {}, cells(item)));
   const head = el("thead", {}, el("tr", {}, columns.map(title)));
-  return el("div", { class: "table" }, el("table", {}, head, body));
+  return el("div", { class: "table" }, el("table", {}, head, el("tbody", {}, body)));
 }
+
+/** For an <input> that takes the name of a product or a class. */
+export const NAME = {
+  required: true,
+  maxlength: 64,
+  pattern: String.raw`\s*[\p{L}\p{N}_]([\p{L}\p{N}_ .@\-]*[\p{L}\p{N}_])?\s*`,
+  title: "Letters and digits, with spaces, dots or dashes between",
+};
 
 /** A labelled control: `control` is an element, or the attributes of an <input>. */
 export function field(label, control, hint) {

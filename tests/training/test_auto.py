@@ -3,6 +3,7 @@ import pytest
 
 from beltsort.model.session import Model
 from beltsort_training.classifier import fit, fit_labeller
+from beltsort_training.data.dataset import ONE_BIN, Example
 from beltsort_training.methods import method_named
 from beltsort_training.methods.auto.ridge import fit_discriminants
 from beltsort_training.methods.method import Rows
@@ -37,6 +38,16 @@ def test_luck_seldom_unseats_the_usual_blend():
         for seed in range(10)
     ]
     assert sum("none beat" in choice for choice in choices) >= 8
+
+
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_few_stones_as_a_class_leave_it_as_sure_of_the_others(count):
+    rng, shape = np.random.default_rng(0), (count, 1, 1, len(made_up.NM))
+    stones = [Example(cube, ONE_BIN, "stone") for cube in np.float32(rng.uniform(0.2, 0.8, shape))]
+    data = made_up.dataset([*made_up.kernels(good=60, bad=20).examples, *stones])
+    later = made_up.kernels(seed=1, good=20, bad=20)
+    own = fit_labeller(AUTO, data, 0).probabilities(later.examples)[np.arange(40), later.targets]
+    assert np.median(own) > 0.9
 
 
 def test_a_class_of_one_example_is_not_given_less_room_than_a_common_one():

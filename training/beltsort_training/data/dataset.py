@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,8 @@ Units: TypeAlias = Literal["reflectance", "other"]
 
 UNLABELLED = ""
 ALL_BANDS = slice(None)
+ONE_BIN = np.ones((1, 1), np.float32)
+"""The mask of an example that is a single spectrum."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,25 @@ class Example:
 
     def cropped(self, bands: slice | Ints) -> Self:
         return self if bands is ALL_BANDS else replace(self, cube=self.cube[..., bands])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pixelless(Example):
+    """What pooling leaves of an example. Its cube is its mean spectrum, as one bin."""
+
+    spot: Doubles
+
+    @classmethod
+    def of(cls, example: Example, **more: Any) -> Self:
+        return cls(
+            example.mean_spectrum.astype(np.float32)[None, None], ONE_BIN,
+            example.label, example.group, example.value, example.capture, example.origin,
+            spot=example.oddest_spot, **more,
+        )  # fmt: skip
+
+    @property
+    def oddest_spot(self) -> Doubles:
+        return self.spot
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +147,9 @@ class Dataset:
         gone = {each.group for each in self.examples} - {each.group for each in examples} - {None}
         unlabelled = [each for each in self.unlabelled if each.group not in gone]
         return replace(self, examples=examples, unlabelled=unlabelled)
+
+    def without_pixels(self) -> Self:
+        return replace(self, examples=[Pixelless.of(each) for each in self.examples], unlabelled=())
 
     def cropped(self, bands: slice | Ints) -> Self:
         return replace(

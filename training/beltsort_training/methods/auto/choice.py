@@ -23,7 +23,10 @@ _FOLDS = 5
 _STANDARD_ERRORS = 2.0
 _MOST_WINNERS = 3
 _LANDMARKS = 128
-_GAINS = 2 ** np.arange(-3, 5.1, 0.5)
+_GAINS = 2 ** np.arange(-3, 11.1, 0.5)
+"""Scores have a variance of 1, and one far class leaves little of that to the others."""
+_LEAST_LOG = np.log(1e-4)
+"""Without a floor, to keep some doubt about a far class, such as stones, it would doubt all."""
 _UNTESTED_GAIN = 2.0
 
 
@@ -48,15 +51,16 @@ class _Contest:
     tested: Rows
 
     def tried(self, blend: Sequence[_Candidate]) -> _Tried:
-        scores = np.mean([self.scores[view][ridge] for view, ridge in blend], axis=0)
+        # Classes come first, since NumPy is slow along a short last axis.
+        scores = np.mean([self.scores[view][ridge] for view, ridge in blend], axis=0).T.copy()
         targets, classes = self.tested.targets, self.tested.classes
-        truth = np.eye(classes)[targets]
+        truth = np.eye(classes)[:, targets]
         # Platt's soft targets: n examples that are all right do not show certainty.
-        doubt = 1 / (np.bincount(targets)[targets, None] + 2)
+        doubt = 1 / (np.bincount(targets)[targets] + 2)
         soft = truth * (1 - doubt) + (1 - truth) * doubt / (classes - 1)
-        logs = log_softmax(_GAINS[:, None, None] * scores, axis=2)
-        best = np.argmax((logs * soft).sum(axis=2) @ self.tested.weights)
-        return _Tried(_GAINS[best], np.square(np.exp(logs[best]) - truth).sum(axis=1))
+        logs = log_softmax(_GAINS[:, None, None] * scores, axis=1)
+        best = np.argmax((logs.clip(_LEAST_LOG) * soft).sum(axis=1) @ self.tested.weights)
+        return _Tried(_GAINS[best], np.square(np.exp(logs[best]) - truth).sum(axis=0))
 
     def sure_lead(self, lead: Doubles) -> float:
         """The mean over classes of each example's `lead`, less what chance could add to it."""

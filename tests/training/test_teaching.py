@@ -105,6 +105,28 @@ def test_a_new_class_is_accepted_only_when_that_is_said(parent, tmp_path):
     assert sum(each.decision == "accept" for each in rulings(tmp_path / "new", "worse")) >= 18
 
 
+def test_it_says_when_it_is_taught_to_accept_what_its_parent_rejects(parent, tmp_path):
+    def cautions(examples, *accept):
+        return str(taught(parent, dataset(examples), tmp_path / "new", accept).scores["cautions"])
+
+    mislabelled = [replace(one, label="good") for one in FIVE.examples[:3]]
+    said = cautions([*UNSEEN.examples[:2], *mislabelled])
+    assert "rejects 3 of the kernels taught as 'good', 3 as foreign" in said
+    assert "accepts 'worse' on 5 examples" in cautions(FIVE.examples, "good", "worse")
+    assert "accept" not in cautions([*UNSEEN.examples[:2], *FIVE.examples])
+
+
+def test_taught_kernels_alone_cannot_raise_the_threshold_over_untested_defects(tmp_path):
+    old = trained(tmp_path / "old", "self-training:base=lda")
+    card = taught(old, kernels(seed=1, depth=DEPTH, bad=15), tmp_path / "new", max_miss_rate=0.2)
+    assert card.thresholds.reject == read_card(old).thresholds.reject == 0.5
+
+
+def test_a_model_whose_every_label_is_withdrawn_asks_what_to_accept(parent, tmp_path):
+    with pytest.raises(TrainingError, match="has the classes worse, and no 'good'"):
+        taught(parent, replace(FIVE, withdrawn=frozenset({""})), tmp_path / "new")
+
+
 def test_what_cannot_be_taught_is_refused_with_the_mend(parent, tmp_path, beltsort):
     table, model = write_table(tmp_path / "new.csv", worse=5), tmp_path / "model"
 

@@ -13,33 +13,18 @@ from beltsort.captures.archive import ZIP_ERRORS
 from beltsort.errors import TrainingError
 from beltsort.model.folder import EXAMPLES
 from beltsort_training.classifier import Classifier
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort_training.data.dataset import ONE_BIN, Dataset, Doubles, Example, Pixelless
 from beltsort_training.novelty import Pooled
 from beltsort_training.preprocessing import mean_spectra
 
-_WHOLE = np.ones((1, 1), np.float32)
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Remembered(Example):
-    """An example without its pixels: its cube is its mean spectrum, as one bin."""
+class Remembered(Pixelless):
+    """An example as a model keeps it."""
 
     embedding: Doubles
-    spot: Doubles
     taught: bool
     """Whether it came after the encoder was fitted."""
-
-    @classmethod
-    def of(cls, example: Example, embedding: Doubles) -> "Remembered":
-        return cls(
-            example.mean_spectrum.astype(np.float32)[None, None], _WHOLE,
-            example.label, example.group, example.value, example.capture, example.origin,
-            embedding=embedding, spot=example.oddest_spot, taught=True,
-        )  # fmt: skip
-
-    @property
-    def oddest_spot(self) -> Doubles:
-        return self.spot
 
 
 def examples_npz(classifier: Classifier, data: Dataset) -> bytes:
@@ -83,7 +68,7 @@ def _remembered(row: dict[str, np.ndarray]) -> Remembered:
     value = float(row["values"])
     return Remembered(
         cube=row["mean_spectra"][None, None],
-        mask=_WHOLE,
+        mask=ONE_BIN,
         label=str(row["labels"]),
         group=str(row["groups"]) or None,
         value=None if math.isnan(value) else value,

@@ -16,7 +16,7 @@ from beltsort.model.folder import CARD, EXAMPLES, GRAPH, REPORT
 from beltsort_training import novelty
 from beltsort_training.classifier import Classifier, fit
 from beltsort_training.data.dataset import Dataset
-from beltsort_training.evaluation.held_out import FOLDS, HeldOut, require_enough
+from beltsort_training.evaluation.held_out import FOLDS, HeldOut, ThresholdRule, require_enough
 from beltsort_training.evaluation.scoring import Scores, capture_cautions, score, split_by
 from beltsort_training.examples import examples_npz
 from beltsort_training.methods.heads import SteppedHead
@@ -38,6 +38,7 @@ class Descent(NamedTuple):
     provenance: Mapping[str, JsonValue]
     testable: Mask
     """(examples,): those that the encoder would not flatter."""
+    highest_threshold: float
     cautions: Sequence[str]
 
 
@@ -60,8 +61,9 @@ def train(
     card = _card(method, data, accepted, classifier, graph, seed)
     trial, scores = None, Scores(basis="missing")
     if held_out:
-        trial = held_out.trial(card, aims.max_miss_rate)
-        card = held_out.with_threshold(card, aims.max_miss_rate)
+        rule = ThresholdRule(aims.max_miss_rate, descent.highest_threshold if descent else 1)
+        trial = held_out.trial(card, rule)
+        card = held_out.with_threshold(card, rule)
         scores = score(trial, basis, aims.prevalence)
     scores.max_miss_rate = aims.max_miss_rate
     scores.cautions += [*_cautions(data, scores, descent), *(descent.cautions if descent else ())]

@@ -17,7 +17,7 @@ def evaluate(
     """Score a model on labelled kernels."""
     with learning.needing_the_extra():
         from beltsort.model.session import Model
-        from beltsort_training.data.loading import load
+        from beltsort_training.data.loading import load_for
         from beltsort_training.evaluation.evaluating import evaluate as score
         from beltsort_training.evaluation.summary import summary
         from beltsort_training.progress import on_stderr
@@ -25,9 +25,9 @@ def evaluate(
     share = learning.share("--prevalence", prevalence)
     loaded = Model(model, "cpu")
     card = loaded.card
-    grading = learning.grading_of(cuts, grades) or card.grading
+    grading = learning.grading_of(cuts, grades)
     with on_stderr() as track:
-        dataset = load(data, track, card.sampling, grading=grading, finding=card.finding)
+        dataset = load_for(card, data, track, grading)
         scores = score(model, loaded, dataset, share, track)
     if format == "json":
         print(scores.model_dump_json(indent=2))

@@ -93,6 +93,7 @@ def train(
     _check_options(parent, accept, {"method": method, **fixed, **given})
     with learning.needing_the_extra():
         from beltsort_training import training
+        from beltsort_training.data.loading import load_for
         from beltsort_training.evaluation.scoring import Scores
         from beltsort_training.evaluation.summary import summary
         from beltsort_training.methods import method_named
@@ -111,7 +112,7 @@ def train(
         if parent:
             taught = Parent(parent)
             with on_stderr() as track:
-                dataset = taught.read(data, track)
+                dataset = load_for(taught.card, data, track)
                 dataset = replace(dataset, input_units=units or dataset.input_units)
                 card, dataset = teach(taught, dataset, accepted, out, seed, track, aims)
         else:

@@ -12,11 +12,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from beltsort.model.session import Model
 from beltsort.simulator.scene import Scene
-from beltsort_training.data.loading import load
-from beltsort_training.evaluation.evaluating import evaluate
-from beltsort_training.progress import silently
+from beltsort_training.evaluation.scoring import Scores
 from tests.benchmarks.learning.commands import RIVALS, TABLES, beltsort, rows, verdict
 from tests.training.demo_scores import outcomes, share
 
@@ -25,17 +22,18 @@ SEEDS, TEST_SEED = (7001, 7002, 7003), 7000
 
 def errors(folder, test):
     """Balanced error in per cent: of the decision, and of the three labels."""
-    found = evaluate(folder, Model(folder, "cpu"), test, None, silently).metrics
+    scores = beltsort("evaluate", test, "--model", folder, "--format", "json")
+    found = Scores.model_validate_json(scores).metrics
     right = (found["sensitivity"].value + found["specificity"].value) / 2
     return 100 * (1 - right), 100 * (1 - found["balanced_accuracy"].value)
 
 
 def main(scratch):
     trays, results, seconds, belt, usgs = scratch / "trays", defaultdict(list), [], Counter(), []
-    beltsort("simulate", trays, "--seed", TEST_SEED, "--trays", "good=600,patch=300,stale=300")
-    test = load(trays)
+    test = scratch / "test"
+    beltsort("simulate", test, "--seed", TEST_SEED, "--trays", "good=600,patch=300,stale=300")
     for seed in SEEDS:
-        shutil.rmtree(trays)
+        shutil.rmtree(trays, ignore_errors=True)
         beltsort("simulate", trays, "--seed", seed, "--trays", "good=300,patch=20,stale=20")
         train, start = ("train", trays, "--accept", "good", "--out"), time.monotonic()
         beltsort(*train, scratch / "auto")

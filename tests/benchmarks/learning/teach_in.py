@@ -14,10 +14,10 @@ import numpy as np
 
 from beltsort.model.session import Model
 from beltsort.pipeline.judge import rule
-from beltsort.pipeline.wavelengths import Resampler
 from beltsort.simulator.capture import write_trays
 from beltsort.simulator.scene import Scene
 from beltsort_models import bundled
+from beltsort_training.data.loading import load_for
 from beltsort_training.progress import silently
 from beltsort_training.teaching import Parent, teach
 from beltsort_training.training import Aims
@@ -29,7 +29,7 @@ CASES = ("fx17:damp", "n17e:damp", "fx17:stale", "fx17:patch")
 def trays(parent, camera, seed, counts):
     with tempfile.TemporaryDirectory() as folder:
         write_trays(Path(folder), Scene(camera=camera, seed=seed), counts)
-        return parent.read(Path(folder), silently)
+        return load_for(parent.card, Path(folder), silently)
 
 
 def without(defect, parent, good, out):
@@ -40,8 +40,7 @@ def without(defect, parent, good, out):
 
 
 def shares(model, data, defect):
-    resample = Resampler(data.wavelengths_nm, model.card.wavelengths_nm)
-    rulings = [rule(model, resample(each.cube), each.mask) for each in data.examples]
+    rulings = [rule(model, each.cube, each.mask) for each in data.examples]
     own = np.array([each.label == defect for each in data.examples])
     named = np.array([each.label == defect for each in rulings])
     passed = np.array([each.decision == "accept" for each in rulings])

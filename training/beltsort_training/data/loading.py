@@ -14,8 +14,9 @@ from beltsort.captures.capture import find_captures, only_scan
 from beltsort.captures.labels import normalise_label
 from beltsort.captures.scan import BRIGHTEST_REFLECTANCE
 from beltsort.captures.text import reporting
-from beltsort.errors import TrainingError
-from beltsort.model.card import Finding, Grading, Sampling
+from beltsort.errors import ModelError, TrainingError
+from beltsort.model.card import Card, Finding, Grading, Sampling
+from beltsort.pipeline.wavelengths import Resampler
 from beltsort.verdict import Place
 from beltsort_training.data.dataset import UNLABELLED, Dataset, Example, Units
 from beltsort_training.data.exports import is_export, read_export
@@ -56,6 +57,25 @@ def load(
         data = _from_spectra(tables.read_spectra(table), grades)
         _require_labels(table, bool(data.examples))
     return replace(data, grading=grading if grades else None)
+
+
+def load_for(card: Card, source: Path, track: Track, grading: Grading | None = None) -> Dataset:
+    """On a model's bands, with the kernels found, sampled and graded as its own were."""
+    data = load(
+        source, track, card.sampling,
+        grading=grading or card.grading, finding=card.finding, model_nm=card.wavelengths_nm,
+    )  # fmt: skip
+    try:
+        resample = Resampler(data.wavelengths_nm, card.wavelengths_nm)
+    except ModelError as error:
+        raise TrainingError(f"{source}: {error}") from error
+    examples, unlabelled = (
+        [replace(example, cube=resample(example.cube)) for example in own]
+        for own in (data.examples, data.unlabelled)
+    )
+    return replace(
+        data, examples=examples, unlabelled=unlabelled, wavelengths_nm=card.wavelengths_nm
+    )
 
 
 def with_unlabelled(data: Dataset, source: Path, track: Track = silently) -> Dataset:

@@ -1,13 +1,11 @@
 """Scores a saved model on labelled data, through the graph that the line runs."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from beltsort.errors import ModelError
 from beltsort.model.session import Model
-from beltsort.pipeline.wavelengths import Resampler
 from beltsort_training.data.dataset import Dataset
 from beltsort_training.evaluation.scoring import Scores, score
 from beltsort_training.evaluation.trial import judged
@@ -18,14 +16,10 @@ from beltsort_training.progress import Track
 def evaluate(
     folder: Path, model: Model, data: Dataset, prevalence: float | None, track: Track
 ) -> Scores:
-    card = model.card
-    if card.input_units != "reflectance" and data.examples[0].capture:
+    """`data` is as `load_for` gives it."""
+    card, examples = model.card, data.examples
+    if card.input_units != "reflectance" and examples[0].capture:
         raise ModelError(f"{folder} was not trained on reflectance: evaluate it on a table")
-    try:
-        resample = Resampler(data.wavelengths_nm, card.wavelengths_nm)
-    except ModelError as error:
-        raise ModelError(f"{data.source}: {error}") from error
-    examples = [replace(example, cube=resample(example.cube)) for example in data.examples]
     outputs = [model.run(each.cube[None], each.mask[None]) for each in track(examples, "Judging")]
     probabilities = np.concatenate([each.probabilities for each in outputs])
     novelty = np.concatenate([each.novelty for each in outputs])

@@ -1,6 +1,7 @@
-"""Fits a method again without the examples that it is to be scored on."""
+"""What fits made of the examples that they never saw, and the threshold that follows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from beltsort_training.evaluation.trial import Trial, judged, reject_scores
 from beltsort_training.splits import folds
 
 FOLDS = 5
+
+
+class ThresholdRule(NamedTuple):
+    max_miss_rate: float | None
+    highest: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,30 +39,30 @@ class HeldOut:
         novelty = np.concatenate([each.novelty for each in outputs])
         return cls(data.subset(tested), data.units[tested], probabilities, novelty)
 
-    def with_threshold(self, card: Card, max_miss_rate: float | None) -> Card:
-        if max_miss_rate:
+    def with_threshold(self, card: Card, rule: ThresholdRule) -> Card:
+        if rule.max_miss_rate:
             scores, bad, groups = self._columns(card)
             count = threshold.independent_examples(scores[bad], groups[bad])
             counted = f"held-out examples to reject that are worth {count} independent ones"
-            require_enough(self.data, count, counted, max_miss_rate)
-        return self._fitted_to(np.arange(len(self.units)), card, max_miss_rate)
+            require_enough(self.data, count, counted, rule.max_miss_rate)
+        return self._fitted_to(np.arange(len(self.units)), card, rule)
 
-    def trial(self, card: Card, max_miss_rate: float | None) -> Trial:
+    def trial(self, card: Card, rule: ThresholdRule) -> Trial:
         """Each example is judged by a threshold that was chosen without it."""
         cards = [card] * len(self.units)
         for others, own in folds(self.data.targets, self.units, FOLDS, seed=0):
-            unbiased = self._fitted_to(others, card, max_miss_rate)
+            unbiased = self._fitted_to(others, card, rule)
             for index in own:
                 cards[index] = unbiased
         return judged(self.data.examples, self.units, self.probabilities, self.novelty, cards)
 
-    def _fitted_to(self, indices: Ints, card: Card, max_miss_rate: float | None) -> Card:
+    def _fitted_to(self, indices: Ints, card: Card, rule: ThresholdRule) -> Card:
         scores, bad, groups = (column[indices] for column in self._columns(card))
-        if max_miss_rate:
-            reject = threshold.bounding_threshold(scores[bad], groups[bad], max_miss_rate)
+        if rule.max_miss_rate:
+            reject = threshold.bounding_threshold(scores[bad], groups[bad], rule.max_miss_rate)
         else:
             reject = threshold.balanced_threshold(scores, bad)
-        thresholds = Thresholds(reject=reject, novelty=card.thresholds.novelty)
+        thresholds = Thresholds(reject=min(reject, rule.highest), novelty=card.thresholds.novelty)
         return card.model_copy(update={"thresholds": thresholds})
 
     def _columns(self, card: Card) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

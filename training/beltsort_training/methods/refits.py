@@ -33,6 +33,11 @@ def refit_of(folder: Path, card: Card) -> Refit:
             return Refit(fit_prototypes, encoder_learned=True)
         case "inception-resnet":
             return Refit(fit_softmax, encoder_learned=True)
-    options = card.provenance.get("options")
-    method = method_named(card.method, options if isinstance(options, dict) else None)
+    method = method_named(card.method, options_of(card))
     return Refit(method.fit_head, encoder_learned=card.method == "self-training")
+
+
+def options_of(card: Card) -> dict[str, str]:
+    """Those that its method was given."""
+    options = card.provenance.get("options")
+    return {key: str(value) for key, value in options.items()} if isinstance(options, dict) else {}

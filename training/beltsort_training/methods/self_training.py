@@ -14,7 +14,7 @@ from imblearn.over_sampling import SMOTE, RandomOverSampler
 from pydantic import Field
 
 from beltsort.arrays import Ints
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort_training.data.dataset import ONE_BIN, Dataset, Doubles, Example
 from beltsort_training.methods.heads import Projection, fit_discriminant
 from beltsort_training.methods.method import Encoder, Head, Method, Rows
 from beltsort_training.methods.on_means import HEADS
@@ -67,9 +67,8 @@ def typical_pixels(example: Example, count: int) -> list[Example]:
     """The similarity check: the bins whose cosine with the kernel's mean spectrum is highest."""
     spectra = example.spectra
     cosines = spectra @ example.mean_spectrum / (np.linalg.norm(spectra, axis=1) + 1e-12)
-    whole = np.ones((1, 1), np.float32)
     return [
-        replace(example, cube=spectrum[None, None], mask=whole)
+        replace(example, cube=spectrum[None, None], mask=ONE_BIN)
         for spectrum in spectra[np.argsort(-cosines)[:count]]
     ]
 

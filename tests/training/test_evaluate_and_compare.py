@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import joblib
 import numpy as np
@@ -60,13 +61,25 @@ def test_compare_ranks_methods_at_each_size_that_the_data_can_fill(beltsort, tab
 
 def test_compare_gives_the_same_on_any_back_end_and_chance_when_shuffled():
     data = made_up.kernels(good=40, bad=40)
-    plain = comparing.Contest(methods=["lda"], accept=("good",))
-    shuffled = comparing.Contest(methods=["lda"], accept=("good",), shuffled=True)
-    assert comparing.compare(data, plain)[..., 0].mean() == 1
-    here = comparing.compare(data, shuffled)
+    plain = comparing.Contest(entrants={"lda": data}, accept=("good",))
+    shuffled = comparing.Contest(entrants={"lda": data}, accept=("good",), shuffled=True)
+    assert comparing.compare(plain)[..., 0].mean() == 1
+    here = comparing.compare(shuffled)
     assert here[..., 0].mean() == pytest.approx(0.5, abs=0.08)
     with joblib.parallel_config("threading", n_jobs=2):
-        np.testing.assert_allclose(comparing.compare(data, shuffled), here)
+        np.testing.assert_allclose(comparing.compare(shuffled), here)
+
+
+def test_each_method_is_compared_on_its_own_bins_and_is_sent_pixels_only_if_it_reads_them():
+    data = made_up.kernels(depth=0.003, good=20, bad=20)
+    names = ["patch-lda", "lda", "self-training:base=lda"]
+    entrants = comparing.entered(names, lambda sampling: replace(data, sampling=sampling))
+    assert [own.sampling.bin_px for own in entrants.values()] == [2, 4, 4]
+    bins = [max(each.mask.size for each in own.examples) for own in entrants.values()]
+    assert bins == [1, 1, 25]
+    contest = comparing.Contest(entrants=entrants, accept=("good",), splits=2)
+    with_pixels = replace(contest, entrants=dict.fromkeys(names, data))
+    np.testing.assert_allclose(comparing.compare(contest), comparing.compare(with_pixels))
 
 
 @pytest.mark.parametrize(

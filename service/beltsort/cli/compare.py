@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 from typing import Annotated
 
 from typer import Option, echo
@@ -53,15 +54,15 @@ def compare(
     with workers.connect(scheduler, jobs) as cluster, learning.needing_the_extra():
         from beltsort_training.evaluation import comparing
         from beltsort_training.evaluation.scoring import capture_cautions, split_by
-        from beltsort_training.methods import method_named
         from beltsort_training.progress import on_stderr
 
-        finest = min((method_named(name).sampling for name in names), key=lambda own: own.bin_px)
         with on_stderr() as track:
-            dataset = learning.read_data(
-                data, track, finest,
+            read = partial(
+                learning.read_data, data, track,
                 range_nm=range_nm, cuts=cuts, grades=grades, unlabelled=unlabelled,
             )  # fmt: skip
+            entrants = comparing.entered(names, read)
+            dataset = entrants[names[0]]
             counts = Counter(example.label for example in dataset.examples)
             good = dataset.accepted(accept.split(",") if accept else [counts.most_common(1)[0][0]])
             if paper:
@@ -71,15 +72,15 @@ def compare(
                 columns = brief = paper_table.COLUMNS
             else:
                 contest = comparing.Contest(
-                    methods=names,
+                    entrants=entrants,
                     accept=good,
                     minorities=comparing.possible_sizes(dataset, good, sizes),
                     splits=splits,
                     seed=seed,
                     shuffled=shuffle_labels,
                 )
-                with workers.spread(cluster, jobs, shared=[dataset]):
-                    results = comparing.compare(dataset, contest, track=track)
+                with workers.spread(cluster, jobs, shared=[contest]):
+                    results = comparing.compare(contest, track)
                 rows = list(comparing.ranking(contest, results))
                 columns, brief = comparing.COLUMNS, _BRIEF
     kind = "simulated examples" if dataset.simulated else "examples"

@@ -9,6 +9,7 @@ python -m tests.benchmarks.learning.promised_misses
 import shutil
 import sys
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,12 +31,12 @@ CASES = [("auto", 0.05, 60), ("auto", 0.1, 120), ("lda", 0.1, 120)]
 """A method, the promised rate, and how many bad kernels it is given."""
 
 
-def make_pool(folder):
+def make_pool(folder, sampling):
     examples = []
     for seed in range(7000, 7006):
         scene = Scene(camera="n17e", product="herbs", seed=seed, load=400)
         write_trays(folder, scene, {"good": 100, "patch": 200, "stale": 200})
-        data = load(folder)
+        data = load(folder, sampling=sampling)
         examples += [replace(example, capture=None) for example in data.examples]
         shutil.rmtree(folder)
     return replace(data, examples=examples).cropped(quiet_bands(data))
@@ -56,8 +57,9 @@ def trial(pool, method, rate, count, out, seed):
 
 
 def main(scratch):
-    pool = make_pool(scratch / "trays")
+    pools = cache(partial(make_pool, scratch / "trays"))
     for method, rate, count in CASES:
+        pool = pools(method_named(method).sampling)
         results = [trial(pool, method, rate, count, scratch / "m", seed) for seed in range(TRIALS)]
         missed, lost = np.transpose(results)
         kept = int(np.sum(missed <= rate))

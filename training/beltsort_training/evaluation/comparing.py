@@ -4,8 +4,9 @@ A kernel counts as rejected by its likeliest class. No threshold or novelty has 
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy import stats
 
 from beltsort.arrays import Ints
 from beltsort.errors import TrainingError
+from beltsort.model.card import Sampling
 from beltsort_training.classifier import fit_labeller
 from beltsort_training.data.dataset import Dataset, Doubles
 from beltsort_training.evaluation.metrics import METRICS, measure
@@ -35,8 +37,8 @@ _ONE_FIT = threading.Lock()
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    methods: Sequence[str]
-    """As `method_named` takes them."""
+    entrants: Mapping[str, Dataset]
+    """Each method, as `method_named` takes it, with the same kernels sampled in its own way."""
     accept: tuple[str, ...]
     minorities: Sequence[int | None] = (ALL,)
     """How many examples of each rejected class to train on."""
@@ -44,6 +46,18 @@ class Contest:
     seed: int = 0
     shuffled: bool = False
     """Whether to shuffle the labels among the units first, which should score at chance."""
+
+
+def entered(names: Sequence[str], read: Callable[[Sampling], Dataset]) -> dict[str, Dataset]:
+    """Each method's data, as `train` would read it. Every task is sent a copy, so pixels are left
+    behind where they would not be read."""
+    methods = {name: method_named(name) for name in names}
+    whole = cache(lambda bin_px: read(Sampling(bin_px=bin_px)))
+    pixelless = cache(lambda bin_px: whole(bin_px).without_pixels())
+    return {
+        name: (whole if method.reads_pixels else pixelless)(method.sampling.bin_px)
+        for name, method in methods.items()
+    }
 
 
 def possible_sizes(
@@ -54,16 +68,12 @@ def possible_sizes(
     return list(dict.fromkeys(size if size and size <= most else ALL for size in sizes))
 
 
-def compare(
-    data: Dataset, contest: Contest, jobs: int | None = None, track: Track = silently
-) -> Doubles:
+def compare(contest: Contest, track: Track = silently) -> Doubles:
     """(minorities, methods, splits, `METRICS`). The loop runs on joblib's current back end."""
     tasks = [(size, split) for size in contest.minorities for split in range(contest.splits)]
-    done = Parallel(jobs, return_as="generator")(
-        delayed(_run_split)(data, contest, size, split) for size, split in tasks
-    )
+    done = Parallel(return_as="generator")(delayed(_run_split)(contest, *task) for task in tasks)
     results = [result for _, result in zip(track(tasks, "Comparing"), done, strict=True)]
-    shape = len(contest.minorities), contest.splits, len(contest.methods), len(METRICS)
+    shape = len(contest.minorities), contest.splits, len(contest.entrants), len(METRICS)
     return np.reshape(results, shape).swapaxes(1, 2)
 
 
@@ -76,6 +86,7 @@ def ranking(contest: Contest, results: Doubles) -> Iterator[dict[str, Any]]:
     sizes: list[int | str] = [size or "all" for size in contest.minorities]
     if len(sizes) > 1:
         sizes, results = [*sizes, "mean"], np.concatenate([results, results.mean(0)[None]])
+    methods = list(contest.entrants)
     widening = np.sqrt(1 / contest.splits + TEST_SHARE / (1 - TEST_SHARE))
     reach = stats.t.isf(0.025, contest.splits - 1) * widening
     for size, by_method in zip(sizes, 100 * results, strict=True):
@@ -86,12 +97,18 @@ def ranking(contest: Contest, results: Doubles) -> Iterator[dict[str, Any]]:
             pairs = np.column_stack([own.mean(axis=0), reach * own.std(axis=0, ddof=1)])
             numbers = [gaps.mean(), stats.sem(gaps), *pairs.flat]
             cells = [None if np.isnan(number) else round(float(number), 2) for number in numbers]
-            yield dict(zip(COLUMNS, [size, contest.methods[method], *cells], strict=True))
+            yield dict(zip(COLUMNS, [size, methods[method], *cells], strict=True))
 
 
-def _run_split(data: Dataset, contest: Contest, size: int | None, split: int) -> Doubles:
-    """(methods, `METRICS`). A split is the same at every size, and a size holds the smaller."""
-    rng = np.random.default_rng([contest.seed, split])
+def _run_split(contest: Contest, size: int | None, split: int) -> Doubles:
+    """(methods, `METRICS`)"""
+    found = [measure(_trial(contest, method, size, split)) for method in contest.entrants]
+    return np.array([[own[m].value if m in own else np.nan for m in METRICS] for own in found])
+
+
+def _trial(contest: Contest, method: str, size: int | None, split: int) -> Trial:
+    """A split is the same for every method and at every size, and a size holds the smaller."""
+    data, rng = contest.entrants[method], np.random.default_rng([contest.seed, split])
     data = _shuffled(data, rng) if contest.shuffled else data
     train, test = hold_out(data.targets, data.units, TEST_SHARE, rng)
     tested = data.subset(test)
@@ -100,24 +117,19 @@ def _run_split(data: Dataset, contest: Contest, size: int | None, split: int) ->
             f"{data.source} has fewer than two classes that can be split for testing: each needs "
             "at least two objects, and from two groups if it has groups"
         )
-    taught = data.subset(_thinned(data, rng.permutation(train), contest.accept, size))
-    results = []
-    for method in contest.methods:
-        with _ONE_FIT:
-            labeller = fit_labeller(method_named(method), taught, contest.seed)
-        probabilities = labeller.probabilities(tested.examples).astype(np.float32)
-        trial = Trial(
-            examples=tested.examples,
-            units=data.units[test],
-            classes=data.classes,
-            accept=contest.accept,
-            probabilities=probabilities,
-            rejected=~np.isin(data.classes, contest.accept)[probabilities.argmax(axis=1)],
-            foreign=np.zeros(len(test), bool),
-        )
-        found = measure(trial)
-        results.append([found[name].value if name in found else np.nan for name in METRICS])
-    return np.array(results)
+    fitted = data.subset(_thinned(data, rng.permutation(train), contest.accept, size))
+    with _ONE_FIT:
+        labeller = fit_labeller(method_named(method), fitted, contest.seed)
+    probabilities = labeller.probabilities(tested.examples).astype(np.float32)
+    return Trial(
+        examples=tested.examples,
+        units=data.units[test],
+        classes=data.classes,
+        accept=contest.accept,
+        probabilities=probabilities,
+        rejected=~np.isin(data.classes, contest.accept)[probabilities.argmax(axis=1)],
+        foreign=np.zeros(len(test), bool),
+    )
 
 
 def _thinned(data: Dataset, train: Ints, accept: Sequence[str], size: int | None) -> Ints:

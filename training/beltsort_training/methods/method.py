@@ -80,6 +80,8 @@ class Method:
     """The fit that was scored on one held-out fold is the one that is saved."""
     sampling: Sampling = field(default_factory=Sampling)
     """How it would have captures sampled. It must also work on other bins."""
+    reads_pixels: bool = True
+    """False if it needs no more of a kernel than its mean spectrum and its oddest spot."""
     choose_bands: Callable[[Dataset, int, Track], Ints] | None = None
     """Gives the ascending indices of the only bands that the model is to be given."""
     checkpointed: Callable[[Path], Callable[[Dataset, int, Track], Encoder]] | None = None

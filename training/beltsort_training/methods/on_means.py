@@ -53,6 +53,7 @@ def _builder(name: str) -> Callable[[Preprocessing], Method]:
             name=name,
             fit_encoder=lambda data, *_: MeanSpectrum(len(data.wavelengths_nm), preprocessing),
             fit_head=HEADS[name],
+            reads_pixels=False,
         )
 
     return build

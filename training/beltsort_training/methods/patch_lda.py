@@ -50,4 +50,5 @@ def build() -> Method:
         fit_head=fit_discriminant,
         # Larger bins would average the smallest patches away.
         sampling=Sampling(bin_px=2),
+        reads_pixels=False,
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from beltsort.api.token import load_token
+from beltsort.api.access.first_token import load_token
 from tests.api.served import StillLine, serve
 from tests.model.graphs import write_model
 from tests.records.conftest import database, reader, writer  # noqa: F401

@@ -4,8 +4,8 @@ import stat
 import httpx
 import pytest
 
+from beltsort.api.access.first_token import load_token
 from beltsort.api.app import create_app
-from beltsort.api.token import load_token
 from beltsort.errors import ConfigError
 from tests.api.served import configured, problem
 

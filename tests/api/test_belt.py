@@ -2,7 +2,7 @@ import asyncio
 import re
 from types import SimpleNamespace
 
-from beltsort.api.belt import Reel
+from beltsort.api.live.belt import Reel
 from beltsort.pipeline.strip import Strip
 
 BARE = {"samples": 8, "sample_mm": 1, "line_mm": 1, "calibrated": False}

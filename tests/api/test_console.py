@@ -23,7 +23,7 @@ def test_a_file_is_sent_again_only_if_the_browser_has_another_version(client):
 
 
 def test_nothing_beside_the_consoles_files_is_served(client):
-    for name in ("%2e%2e/__init__.py", "%2e%2e/%2e%2e/templates/report.html", "pages"):
+    for name in ("%2e%2e/__init__.py", "%2e%2e/%2e%2e/records/templates/report.html", "pages"):
         problem(client.get(f"/console/{name}"), 404)
 
 

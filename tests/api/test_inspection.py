@@ -8,7 +8,7 @@ import httpx
 import numpy as np
 import pytest
 
-from beltsort.api import inspection
+from beltsort.api.work.tasks import inspection
 from beltsort.errors import BeltsortError
 from beltsort.simulator.capture import write_scene
 from beltsort.simulator.scene import Scene

@@ -10,8 +10,8 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from beltsort.api import explaining
-from beltsort.api.token import load_token
+from beltsort.api.access.first_token import load_token
+from beltsort.api.work.tasks import explaining
 from beltsort.cli import app
 from beltsort.model.folder import read_card
 from beltsort.pipeline.calibration import Calibration
@@ -187,6 +187,6 @@ def test_another_products_labels_teach_nothing_and_its_model_is_kept(served, htt
 
 def test_without_the_extra_it_says_what_to_install(http, monkeypatch):
     assert http.get("/v1/teaching").json()["obstacle"] is None
-    monkeypatch.setattr("beltsort.api.teaching.find_spec", lambda name: None)
+    monkeypatch.setattr("beltsort.api.models.teaching.find_spec", lambda name: None)
     assert "pip install '.[train]'" in http.get("/v1/teaching").json()["obstacle"]
     assert "pip install '.[train]'" in problem(http.post("/v1/teaching", json={}), 409)

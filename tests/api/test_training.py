@@ -6,9 +6,9 @@ import sys
 import psutil
 import pytest
 
-from beltsort.api.people import Person, Role
+from beltsort.api.access.first_token import load_token
+from beltsort.api.access.people import Person, Role
 from beltsort.api.server import Server
-from beltsort.api.token import load_token
 from beltsort.errors import RefusalError
 from beltsort.records.store import Store
 from tests.api.served import StillLine, configured, connect, eventually, problem
@@ -103,7 +103,7 @@ def test_a_job_ends_with_the_server(tmp_path):
 def test_the_child_ends_when_its_parent_dies(tmp_path):
     os.mkfifo(pipe := tmp_path / "table.csv")
     train = ["train", pipe, "--accept", "good", "--out", tmp_path / "model"]
-    command = [sys.executable, "-m", "beltsort.api.child", "beltsort", *train]
+    command = [sys.executable, "-m", "beltsort.api.work.child", "beltsort", *train]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
         child.stdin.close()
         assert child.wait(60) == 1

@@ -11,8 +11,9 @@ import numpy as np
 import psutil
 import pytest
 
-from beltsort.api import job, limits
+from beltsort.api import limits
 from beltsort.api.server import Server
+from beltsort.api.work import job
 from beltsort.captures.capture import open_capture
 from beltsort.model.session import Model
 from beltsort.pipeline import offline

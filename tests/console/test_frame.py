@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from beltsort.api import server
+from beltsort.api.access.first_token import load_token
 from beltsort.api.app import create_app
-from beltsort.api.token import load_token
 from beltsort.status import Alarm, EjectorStatus, InspectorStatus, Mode, ModelStatus
 from tests.api.served import serve
 from tests.console.pages import answer, press, token_of

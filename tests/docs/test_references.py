@@ -12,8 +12,8 @@ import pytest
 from pydantic import BaseModel
 
 from beltsort import verdict, wire
-from beltsort.api.metrics import LineCollector
-from beltsort.api.state import Status
+from beltsort.api.live.metrics import LineCollector
+from beltsort.api.live.state import Status
 from beltsort.cli import COMMANDS
 from beltsort.config import Config
 from beltsort.ejection.alarms import Alarms, Mishap

@@ -1,1 +1,1 @@
-"""REST routes and Prometheus metrics."""
+"""The REST API, its metrics and the console. `app` puts the subpackages' routes together."""

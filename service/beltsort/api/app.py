@@ -7,33 +7,33 @@ from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 
 from beltsort.api import limits, problems
-from beltsort.api.access import DOCS_FILES, Guard
-from beltsort.api.belt import belt_routes
-from beltsort.api.calibration import calibration_routes
-from beltsort.api.challenges import challenge_routes
+from beltsort.api.access.first_token import load_token
+from beltsort.api.access.guard import DOCS_FILES, Guard
+from beltsort.api.access.people import People
+from beltsort.api.access.tokens import token_routes
 from beltsort.api.changeover import Changeover
 from beltsort.api.console import console_routes
-from beltsort.api.evidence import kernel_routes, recheck_routes, viewing_routes
-from beltsort.api.exports import export_routes
 from beltsort.api.guide.recordings import Recordings
 from beltsort.api.guide.routes import guide_routes
-from beltsort.api.jobs import Jobs
 from beltsort.api.line import Line
-from beltsort.api.lots import hold_routes, lot_routes
-from beltsort.api.models import model_routes, threshold_routes
-from beltsort.api.pages import page_routes
-from beltsort.api.people import People
-from beltsort.api.products import product_routes
-from beltsort.api.reports import report_routes
-from beltsort.api.simulator import simulator_routes
-from beltsort.api.state import health_routes, state_routes
-from beltsort.api.stream import stream_routes
-from beltsort.api.teaching import teaching_routes
-from beltsort.api.token import load_token
-from beltsort.api.tokens import token_routes
-from beltsort.api.training import Trainings, training_routes
-from beltsort.api.upload import upload_routes
-from beltsort.api.valves import valve_routes
+from beltsort.api.live.belt import belt_routes
+from beltsort.api.live.calibration import calibration_routes
+from beltsort.api.live.simulator import simulator_routes
+from beltsort.api.live.state import health_routes, state_routes
+from beltsort.api.live.valves import valve_routes
+from beltsort.api.models.shelved import model_routes, threshold_routes
+from beltsort.api.models.teaching import teaching_routes
+from beltsort.api.models.training import Trainings, training_routes
+from beltsort.api.models.upload import upload_routes
+from beltsort.api.records.challenges import challenge_routes
+from beltsort.api.records.evidence import kernel_routes, recheck_routes, viewing_routes
+from beltsort.api.records.exports import export_routes
+from beltsort.api.records.history import history_routes
+from beltsort.api.records.lots import hold_routes, lot_routes
+from beltsort.api.records.products import product_routes
+from beltsort.api.records.reports import report_routes
+from beltsort.api.records.stream import stream_routes
+from beltsort.api.work.jobs import Jobs
 from beltsort.config import Config
 from beltsort.records.reader import Reader
 from beltsort.records.store import Store
@@ -64,7 +64,7 @@ def create_app(
     v1.include_router(simulator_routes(line))
     v1.include_router(valve_routes(line))
     v1.include_router(stream_routes(reader))  # first, or `stream` would be taken for an id
-    v1.include_router(page_routes(reader))
+    v1.include_router(history_routes(reader))
     v1.include_router(lot_routes(changeover))
     v1.include_router(hold_routes(store))
     v1.include_router(challenge_routes(changeover))

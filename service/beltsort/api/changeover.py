@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from beltsort.api.access.people import CONFIG_FILE, Person, Role
 from beltsort.api.line import Line
-from beltsort.api.people import CONFIG_FILE, Person, Role
 from beltsort.config import Config
 from beltsort.model.shelf import Shelf
 from beltsort.recipe import Recipe, Setup

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from beltsort.api.access.first_token import load_token
 from beltsort.api.tls import trusting_only
-from beltsort.api.token import load_token
 from beltsort.config import load_config
 from beltsort.daemon.rundir import Role, RunDir
 from beltsort.errors import BeltsortError

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from beltsort.api.access.first_token import load_token
 from beltsort.api.server import Server
-from beltsort.api.token import load_token
 from beltsort.captures.capture import open_capture
 from beltsort.config import load_config
 from beltsort.recipe import Setup

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Header, HTTPException, Request, Response
 from pydantic import BaseModel
 
-from beltsort.api.access import CONSOLE, reads_freely
-from beltsort.api.tokens import Holder
+from beltsort.api.access.guard import CONSOLE, reads_freely
+from beltsort.api.access.tokens import Holder
 
 _STATIC = Path(__file__).with_name("static")
 # Spelled out, since a browser refuses a module whose type the system's own table gets wrong.

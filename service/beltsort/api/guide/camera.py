@@ -7,10 +7,10 @@ from contextlib import suppress
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from beltsort.api.access.people import Quality
 from beltsort.api.changeover import Changeover
 from beltsort.api.fields import Body
 from beltsort.api.line import Line
-from beltsort.api.people import Quality
 from beltsort.config import Config
 from beltsort.errors import BeltsortError, RefusalError
 from beltsort.pipeline.focus import Picture, picture_of

@@ -10,13 +10,13 @@ from typing import Any, Literal, TypeAlias, get_args
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, NonNegativeInt
 
+from beltsort.api.access.people import Operator, Person
 from beltsort.api.changeover import Changeover
 from beltsort.api.fields import Body
 from beltsort.api.guide.camera import Eye
 from beltsort.api.guide.scale import last_scale
 from beltsort.api.guide.trays import TRAINED, Trays
 from beltsort.api.line import Line
-from beltsort.api.people import Operator, Person
 from beltsort.ejection.alignment import Trial, advice
 from beltsort.errors import RefusalError
 from beltsort.records import notes

@@ -10,11 +10,11 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from beltsort.api import limits
-from beltsort.api.background import Background, Changes, Progress, Run
+from beltsort.api.access.people import Operator
 from beltsort.api.changeover import Changeover
 from beltsort.api.guide.order import ENOUGH, PASS, PROGRESS, Haul, Order
 from beltsort.api.line import Line
-from beltsort.api.people import Operator
+from beltsort.api.work.background import Background, Changes, Progress, Run
 from beltsort.errors import RefusalError
 
 MOST_SECONDS = 180

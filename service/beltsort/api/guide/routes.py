@@ -9,7 +9,7 @@ from beltsort.api.guide.recordings import Recordings, recording_routes
 from beltsort.api.guide.scale import scale_routes
 from beltsort.api.guide.trays import Trays, tray_routes
 from beltsort.api.line import Line
-from beltsort.api.training import Trainings
+from beltsort.api.models.training import Trainings
 
 
 def guide_routes(

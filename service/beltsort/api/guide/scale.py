@@ -6,12 +6,12 @@ from pathlib import Path
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
+from beltsort.api.access.people import Operator
 from beltsort.api.changeover import Changeover
-from beltsort.api.exports import content_of
 from beltsort.api.fields import Body
 from beltsort.api.guide.order import PICTURE, Haul
 from beltsort.api.guide.recordings import Recording, Recordings
-from beltsort.api.people import Operator
+from beltsort.api.replies import content_of
 from beltsort.config import Config
 from beltsort.records import notes
 

@@ -10,13 +10,12 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
-from beltsort.api.exports import content_of
+from beltsort.api.access.people import Person, Quality
 from beltsort.api.fields import Body, Name
 from beltsort.api.guide.order import PICTURE, Haul
 from beltsort.api.guide.recordings import LEAST_MB, Recording, Recordings
-from beltsort.api.pages import Items
-from beltsort.api.people import Person, Quality
-from beltsort.api.training import Training, Trainings
+from beltsort.api.models.training import Training, Trainings
+from beltsort.api.replies import Items, content_of
 from beltsort.captures.labels import normalise_label
 from beltsort.config import Config
 from beltsort.disk import sync

@@ -1,0 +1,1 @@
+"""Who may ask what: tokens, roles, and the guard before every route."""

@@ -1,0 +1,1 @@
+"""The running line: its state, metrics, belt, references, valves and simulator."""

@@ -1,0 +1,1 @@
+"""The line's models: keeping, trying, training and teaching them."""

@@ -1,0 +1,1 @@
+"""What the line has stored: verdicts, events, kernels, lots and products."""

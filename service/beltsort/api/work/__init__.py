@@ -1,0 +1,1 @@
+"""Heavy work, which child processes do in the time that the line leaves over."""

@@ -80,8 +80,7 @@ class Judge:
         if usual_px and kernel.place.area_px > LARGE * usual_px:
             for part in _parts(sample.mask, round(kernel.place.area_px / usual_px)):
                 if ruling.decision is Decision.ACCEPT:
-                    cube = sample.cube * (part > 0)[..., None]
-                    ruling = _worse(ruling, rule(self._model, cube, part))
+                    ruling = _worse(ruling, rule(self._model, *_cropped(sample.cube, part)))
         return ruling
 
     def _verdict(self, kernel: Kernel, ruling: Ruling) -> Verdict:
@@ -131,6 +130,13 @@ def make_verdict(
 
 def _worse(ruling: Ruling, other: Ruling) -> Ruling:
     return other if other.decision is Decision.REJECT else ruling
+
+
+def _cropped(cube: Floats, part: Floats) -> Pair:
+    """In a box of its own, or a heap would cost the square of its area."""
+    lines, samples = part.nonzero()
+    box = np.s_[lines.min() : lines.max() + 1, samples.min() : samples.max() + 1]
+    return cube[box] * (part[box] > 0)[..., None], part[box].copy()
 
 
 def _parts(mask: Floats, count: int) -> Iterator[Floats]:

@@ -15,13 +15,13 @@ class Lanes:
         self.count = valves.valves
         self.all = (1 << valves.valves) - 1
         self._valves, self._field_of_view_mm = valves, field_of_view_mm
-        self._pitch_mm = valves.pitch_mm or field_of_view_mm / valves.valves
+        self.pitch_mm = valves.pitch_mm or field_of_view_mm / valves.valves
 
     @property
     def across(self) -> tuple[float, float]:
         """The outer edges of the first valve's lane and the last's, as shares of the view."""
         start = self._valves.first_valve_mm / self._field_of_view_mm
-        stop = start + self._valves.valves * self._pitch_mm / self._field_of_view_mm
+        stop = start + self._valves.valves * self.pitch_mm / self._field_of_view_mm
         return (stop, start) if self._valves.reversed else (start, stop)
 
     def covering(self, first_sample: int, last_sample: int, samples: int) -> int:
@@ -35,4 +35,4 @@ class Lanes:
 
     def _lane(self, sample: int, samples: int) -> int:
         across_mm = sample * self._field_of_view_mm / samples - self._valves.first_valve_mm
-        return math.floor(across_mm / self._pitch_mm + _ROUNDING)
+        return math.floor(across_mm / self.pitch_mm + _ROUNDING)

@@ -12,8 +12,6 @@ from beltsort.simulator.scene import Scene
 from beltsort.simulator.stretch import LINES, Feeding, Stretch, stretches_under
 from beltsort.simulator.truth import Piece, Truth
 
-__all__ = ["Belt", "Piece", "Truth"]
-
 _FEEDINGS_KEPT = 64
 """Far more than can lie between the camera and the nozzles."""
 _IDS = 2**48

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from beltsort.config import Config
 from beltsort.daemon.checkup.result import Grade, Result
+from beltsort.ejection.lanes import Lanes
 from beltsort.wire import Camera
 
 KERNEL_MM = 25
@@ -45,7 +46,7 @@ def check_reach(config: Config) -> Iterator[Result]:
     valves, view_mm = config.valves, config.line.field_of_view_mm
     if not valves:
         return
-    pitch_mm = valves.pitch_mm or view_mm / valves.valves
+    pitch_mm = Lanes(valves, view_mm).pitch_mm
     first_mm, last_mm = valves.first_valve_mm, valves.first_valve_mm + valves.valves * pitch_mm
     words = f"{valves.valves} at {pitch_mm:.3g} mm cover {first_mm:g} to {last_mm:.4g} mm"
     if first_mm <= pitch_mm / 4 and last_mm >= view_mm - pitch_mm / 4:

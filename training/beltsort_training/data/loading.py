@@ -37,6 +37,8 @@ def load(
     model_nm: Sequence[float] | None = None,
 ) -> Dataset:
     """Kernels are found and sampled by the defaults, unless a method or a model has its own."""
+    with reporting(source, TrainingError):
+        source.stat()
     if is_export(source):
         return read_export(source, track, sampling or Sampling(), model_nm)
     read = partial(read_scans, source, track=track, sampling=sampling, finding=finding)

@@ -34,7 +34,8 @@ def test_the_environment_cannot_turn_telemetry_on(line, tmp_path, monkeypatch):
     assert not any(config[key] for key in ("auto_configure", "tracing", "metrics", "logs"))
 
 
-def test_the_api_process_loads_no_numerical_library():
+def test_the_api_process_loads_neither_the_compiler_nor_a_models_runtime():
+    """NumPy and OpenCV it needs, for the live picture."""
     script = "import sys, beltsort.api.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"numpy", "numba", "onnxruntime", "cv2"}.isdisjoint(loaded)
+    assert {"numba", "onnxruntime"}.isdisjoint(loaded)

@@ -6,7 +6,8 @@ import pytest
 from beltsort.errors import CaptureError
 from beltsort.model.card import Sampling
 from beltsort.pipeline.calibration import Calibration
-from beltsort.pipeline.exhibit import UNREADABLE, read_kernel, write_kernel
+from beltsort.pipeline.exhibit import read_kernel, write_kernel
+from beltsort.pipeline.npz import UNREADABLE
 from beltsort.pipeline.overlay import FalseColour
 from beltsort.pipeline.probe import Probe
 from beltsort.pipeline.sampler import Sampler

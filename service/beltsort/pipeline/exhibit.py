@@ -1,6 +1,5 @@
 """A kernel's raw pixels and their references as `.npz` files, from which any model can judge it."""
 
-import zipfile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,9 +9,6 @@ from beltsort.arrays import read_only
 from beltsort.pipeline.calibration import Calibration
 from beltsort.pipeline.kernel import Block, Kernel, locate
 from beltsort.verdict import Reason
-
-UNREADABLE = (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile)
-"""What reading a file raises if it is gone or damaged."""
 
 
 def write_kernel(file: BinaryIO, kernel: Kernel) -> None:
@@ -50,9 +46,3 @@ def read_references(path: Path) -> Calibration:
     with path.open("rb") as file, np.load(file) as stored:
         wavelengths_nm, full_scale = stored["wavelengths_nm"].tolist(), float(stored["full_scale"])
         return Calibration(stored["dark"], stored["white"], wavelengths_nm, full_scale)
-
-
-def says_simulated(references: Path) -> bool:
-    """Those of the first release do not say."""
-    with references.open("rb") as file, np.load(file) as stored:
-        return bool(stored.get("simulated", False))

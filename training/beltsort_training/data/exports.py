@@ -15,7 +15,8 @@ from beltsort.captures.labelled import LISTING, LabelledKernel, read_listing
 from beltsort.captures.labels import normalise_label
 from beltsort.errors import CaptureError, ModelError, TrainingError
 from beltsort.model.card import Finding, Sampling
-from beltsort.pipeline.exhibit import UNREADABLE, read_kernel, read_references
+from beltsort.pipeline.exhibit import read_kernel, read_references
+from beltsort.pipeline.npz import UNREADABLE
 from beltsort.pipeline.probe import mask_wavelengths
 from beltsort.pipeline.sampler import Sampler
 from beltsort_training.data.dataset import Dataset, Example
@@ -24,7 +25,7 @@ from beltsort_training.progress import Track
 
 
 def is_export(source: Path) -> bool:
-    return source.suffix.lower() == ".zip" or (source / LISTING).is_file()
+    return (source.suffix.lower() == ".zip" and source.is_file()) or (source / LISTING).is_file()
 
 
 def read_export(

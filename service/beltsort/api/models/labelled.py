@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from beltsort.captures.labelled import LISTING, LabelledKernel, Listing
 from beltsort.model.folder import family_of
 from beltsort.model.shelf import Shelf
-from beltsort.pipeline.exhibit import UNREADABLE, says_simulated
+from beltsort.pipeline.npz import says_simulated
 from beltsort.records.evidence import kernel_file, references_file
 from beltsort.records.kept import Kept, kept
 from beltsort.records.tables import MAX_ID, events, evidence
@@ -53,7 +53,7 @@ class Export:
 
     @classmethod
     def of(cls, kernels: Sequence[Kept], withdrawn: list[int], state_dir: Path, line: str) -> Self:
-        simulated = cache(_says_simulated)
+        simulated = cache(says_simulated)
 
         def listed(verdict: Verdict, label: str) -> LabelledKernel:
             references = references_file(state_dir, str(verdict.calibration))
@@ -91,13 +91,6 @@ class Export:
     def _names(self) -> list[str]:
         kernels = self.listing.kernels
         return sorted({name for one in kernels for name in (one.counts, one.references)})
-
-
-def _says_simulated(references: Path) -> bool:
-    """Nothing is learned from a kernel whose references are damaged."""
-    with suppress(*UNREADABLE):
-        return says_simulated(references)
-    return False
 
 
 class _Chunks(io.BytesIO):

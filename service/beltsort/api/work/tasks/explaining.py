@@ -17,7 +17,8 @@ from beltsort.errors import BeltsortError, EvictedError, StoreError
 from beltsort.model.card import Sampling
 from beltsort.model.folder import EXAMPLES
 from beltsort.model.session import Model
-from beltsort.pipeline.exhibit import UNREADABLE, read_kernel, read_references
+from beltsort.pipeline.exhibit import read_kernel, read_references
+from beltsort.pipeline.npz import UNREADABLE
 from beltsort.pipeline.overlay import FalseColour
 from beltsort.pipeline.sampler import Sample, Sampler
 from beltsort.pipeline.spots import oddness

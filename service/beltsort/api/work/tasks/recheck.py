@@ -6,8 +6,9 @@ from pathlib import Path
 from beltsort.api.work.findings import Recheck
 from beltsort.api.work.tasks.loaded import shelved
 from beltsort.errors import CaptureError, ModelError
-from beltsort.pipeline.exhibit import UNREADABLE, read_kernel, read_references
+from beltsort.pipeline.exhibit import read_kernel, read_references
 from beltsort.pipeline.judge import Judge
+from beltsort.pipeline.npz import UNREADABLE
 from beltsort.records import FILE_NAME
 from beltsort.records.database import reading_engine, transaction
 from beltsort.records.evidence import kernel_file, references_file

@@ -139,6 +139,8 @@ def test_a_challenge_stays_out_of_the_totals_and_a_lost_piece_holds_the_lot(qual
     assert (report["lot"]["kernels"], line.setup.lot, line.setup.challenge) == (1, "A", None)
     counts = [(test["fed"], test["detected"], test["recovered"]) for test in report["challenges"]]
     assert counts == [(3, 3, 3), (3, 2, 2)]
+    events = quality.get("/v1/events", params={"lot": "A", "kind": "challenge"}).json()["items"]
+    assert [event["detail"] for event in events] == ["started", "ended"] * 2
     assert [each["name"] for each in quality.get("/v1/lots").json()["items"]] == ["A"]
 
 

@@ -82,7 +82,9 @@ class Reader:
         if kind is not None:
             query = query.where(tables.events.c.kind == kind)
         if lot is not None:
-            query = query.where(tables.events.c.lot == lot_named(lot))
+            lots, its = tables.lots.c, lot_named(lot)
+            with_challenges = select(lots.id).where((lots.id == its) | (lots.challenge_of == its))
+            query = query.where(tables.events.c.lot.in_(with_challenges))
         return [Event(**row) for row in self._rows(query)]
 
     def close(self) -> None:

@@ -1,14 +1,15 @@
 """The simulated line's controls: its lamp, lens and tile, what is fed, and its faults."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from beltsort.api.fields import Body
 from beltsort.api.line import Line
 from beltsort.errors import RefusalError
 from beltsort.status import Fed, Staging
 
 
-class StagingChange(BaseModel, extra="forbid"):
+class StagingChange(Body):
     """What is left out stays as it is."""
 
     lamp: float | None = Field(None, ge=0, le=2)

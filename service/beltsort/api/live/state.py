@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Header, HTTPException, Response
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder
-from pydantic import BaseModel
 
 from beltsort.api.access.people import Operator
+from beltsort.api.fields import Body
 from beltsort.api.line import Line
 from beltsort.api.live.metrics import LineCollector
 from beltsort.status import LineStatus, Mode, ModelStatus
@@ -23,7 +23,7 @@ class Status(LineStatus):
     calibration: str | None
 
 
-class ModeChange(BaseModel, extra="forbid"):
+class ModeChange(Body):
     mode: Mode
 
 

@@ -6,11 +6,12 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field, NonNegativeInt, model_validator
 
 from beltsort.api.access.people import Operator
+from beltsort.api.fields import Body
 from beltsort.api.line import Line
 from beltsort.status import AimedPiece
 
 
-class ValveTest(BaseModel, extra="forbid"):
+class ValveTest(Body):
     valves: list[NonNegativeInt] = Field([], max_length=1024, description="Left out: all.")
     pulse_ms: float = Field(50, ge=1, le=1000)
     every_ms: float = Field(250, le=5000)
@@ -26,7 +27,7 @@ class Started(BaseModel):
     seconds: float
 
 
-class Aim(BaseModel, extra="forbid"):
+class Aim(Body):
     wait_s: float = Field(30, gt=0, le=120)
 
 

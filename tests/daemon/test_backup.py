@@ -78,7 +78,8 @@ def old(tmp_path_factory):
         (old.state / "anything" / "new" / "grün.raw").write_bytes(b"pixels")
         old.before = line.everything("/v1/verdicts")
         old.backup = Path(run("backup", safe, "--config", old.config, check=True).stdout.strip())
-        old.while_running = run("restore", old.backup, "--config", old.config)
+        with pytest.raises(BeltsortError) as old.while_running:
+            restore(old.backup, old.config)
         old.last_lot = line.http.post("/v1/lots", json={"name": "B"}).json()["id"]
         until(lambda: items(line, "/v1/verdicts?lot=B"), 90)
     with Reader(old.state) as reader:
@@ -103,13 +104,12 @@ def test_a_backup_is_one_private_file_with_the_config_in_it(old):
 
 
 def test_a_running_line_is_not_restored(old):
-    assert old.while_running.returncode == 2
-    assert "is running" in old.while_running.stderr
+    assert old.while_running.match("is running")
 
 
 def test_after_a_dead_disk_the_line_is_back_stopped_and_gives_no_id_again(old, used, tmp_path):
     config, state = with_real_valves(tmp_path), tmp_path / "state"
-    said = run("restore", old.backup, "--config", config, check=True).stdout
+    said = restore(old.backup, config)
     assert "`stop`" in said
     assert "Ola" in said
     for name in ("token", "anything/new/grün.raw", f"evidence/{old.labelled}.npz"):

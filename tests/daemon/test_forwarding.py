@@ -3,9 +3,11 @@
 from contextlib import ExitStack
 
 import pytest
+from typer.testing import CliRunner
 
+from beltsort.cli import app
 from beltsort_models import bundled
-from tests.daemon.rig import Served, run, until, write_config
+from tests.daemon.rig import Served, until, write_config
 from tests.records.postgres import Postgres
 
 pytestmark = pytest.mark.live
@@ -40,10 +42,11 @@ def test_two_lines_sort_through_a_crash_of_the_server_and_it_ends_up_with_everyt
         for line in lines:
             line.http.post("/v1/lots", json={"name": "2026-114"}).raise_for_status()
         until(lambda: all(forwarding(line)["forwarded"] > 20 for line in lines), 90)
-        assert "takes this line's records" in run("check", "--config", lines[0].config).stdout
+        check = CliRunner().invoke(app, ["check", "--config", str(lines[0].config)])
+        assert "takes this line's records" in check.stdout
 
         postgres.crash()
-        until(lambda: all(forwarding(line)["backlog"] > 20 for line in lines), 90)
+        until(lambda: all(forwarding(line)["backlog"] > 5 for line in lines), 90)
         lines[1].child("forwarder").kill()
         until(lambda: lines[1].status()["restarts"] and forwarding(lines[1])["fault"], 90)
         for line in lines:

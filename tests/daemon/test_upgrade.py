@@ -1,20 +1,22 @@
 """The first release's records under a made-up next release, and back again."""
 
-import re
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
-import beltsort
+from beltsort.cli import app
+from beltsort.config import load_config
+from beltsort.daemon.backup.upgrade import bring_up_to_date
+from beltsort.daemon.supervisor import Daemon
+from beltsort.errors import StoreError
+from beltsort.records import migrations
 from beltsort.records.revision import REVISION, stored_revision
-from beltsort_models import bundled
-from tests.daemon.rig import Served, run, write_config
+from tests.daemon.rig import write_config
 from tests.records.test_first_revision import FIRST, assert_shows_the_first_records
-
-pytestmark = pytest.mark.live
 
 MIGRATION = f"""
 from alembic import op
@@ -26,41 +28,43 @@ def upgrade():
 """
 
 
-def next_release(folder):
+def install_the_next_release(patch, folder):
     """This one, with one more migration."""
-    (package := folder / "beltsort").mkdir(parents=True)
-    for entry in Path(beltsort.__file__).parent.iterdir():
-        if entry.name == "records":
-            shutil.copytree(entry, package / entry.name)
-        else:
-            (package / entry.name).symlink_to(entry)
-    (package / "records/migrations/versions/later.py").write_text(MIGRATION)
-    module = package / "records/revision.py"
-    module.write_text(re.sub(r"(?m)^REVISION = .*", r"\g<0> + 1", module.read_text()))
-    return str(folder)
+    shutil.copytree(migrations.__path__[0], folder)
+    (folder / "versions/later.py").write_text(MIGRATION)
+    patch.setattr("beltsort.records.migrations.upgrade.__file__", str(folder / "upgrade.py"))
+    for module in ("records.revision", "daemon.backup.upgrade"):
+        patch.setattr(f"beltsort.{module}.REVISION", REVISION + 1)
+
+
+def command(config, *arguments):
+    return CliRunner().invoke(app, [*map(str, arguments), "--config", str(config)])
+
+
+def assert_does_not_start(config, cause):
+    with pytest.raises(StoreError, match=cause), Daemon(load_config(config)):
+        pass
 
 
 def test_an_upgrade_backs_up_first_and_the_release_before_can_go_back(tmp_path, monkeypatch):
-    config, state = write_config(tmp_path, model={"path": bundled("n17e")}), tmp_path / "state"
+    config, state = write_config(tmp_path), tmp_path / "state"
     state.mkdir()
     records = Path(shutil.copy(FIRST / "records.db", state))
 
-    with monkeypatch.context() as upgraded:
-        upgraded.setenv("PYTHONPATH", next_release(tmp_path / "next"))
-        assert "backs them up and then upgrades" in run("check", "--config", config).stdout
+    with monkeypatch.context() as patch:
+        install_the_next_release(patch, tmp_path / "migrations")
+        assert "backs them up and then upgrades" in command(config, "check").stdout
         (state / "before-upgrade").touch()
-        refused = run("serve", "--config", config)
-        assert (refused.returncode, stored_revision(records)) == (2, 1)
-        assert "must be backed up before they are upgraded" in refused.stderr
+        assert_does_not_start(config, "must be backed up before they are upgraded")
+        assert stored_revision(records) == 1
         (state / "before-upgrade").unlink()
-        with Served(config) as line:
-            assert_shows_the_first_records(line.http)
+        bring_up_to_date(load_config(config).line)
+        assert stored_revision(records) == REVISION + 1
+        assert_shows_the_first_records(state)
 
     with closing(sqlite3.connect(records)) as database, database:
         database.execute("UPDATE events SET detail = 'beltsort 99.0' WHERE kind = 'start'")
-    refused = run("serve", "--config", config)
-    assert refused.returncode == 2
-    assert f"written by the newer beltsort 99.0 (revision {REVISION + 1}" in refused.stderr
+    assert_does_not_start(config, rf"written by the newer beltsort 99.0 \(revision {REVISION + 1}")
 
-    run("restore", state / "before-upgrade" / "revision-1.zip", "--config", config, check=True)
+    assert command(config, "restore", state / "before-upgrade/revision-1.zip").exit_code == 0
     assert stored_revision(records) == REVISION

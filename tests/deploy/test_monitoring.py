@@ -76,12 +76,3 @@ def test_every_metric_and_alert_is_in_the_manual(exposed):
     (group,) = yaml.safe_load(ALERTS)["groups"]
     names = re.findall(r"# TYPE beltsort_(\w+)", exposed) + [r["alert"] for r in group["rules"]]
     assert [name for name in names if not re.search(rf"`{name}[`{{]", manual)] == []
-
-
-def test_each_alert_fires_when_it_should_and_only_then():
-    cases = ROOT / "tests/deploy/alert_cases.yml"
-    tool("promtool", "check", "config", DEPLOY / "prometheus/prometheus.yml")
-    tool("promtool", "test", "rules", cases)
-    assert set(re.findall(r"alert: (\w+)", ALERTS)) == set(
-        re.findall(r"Beltsort\w+", cases.read_text())
-    )

@@ -1,16 +1,16 @@
 """The dark and white references, kept across restarts while they fit and are fresh."""
 
 import contextlib
-import logging
-import zipfile
+import json
 import zlib
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, Self, get_args
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
 
+from beltsort.acquisition.stash import Stash
 from beltsort.acquisition.vetting import vet_dark, vet_white
 from beltsort.arrays import Floats
 from beltsort.config import MAX_REFERENCE_HOURS, Config
@@ -19,7 +19,6 @@ from beltsort.pipeline.calibration import Calibration
 from beltsort.status import ReferenceKind, ReferenceStatus
 from beltsort.wire import Camera, Counts
 
-log = logging.getLogger(__name__)
 KINDS: tuple[ReferenceKind, ...] = get_args(ReferenceKind)
 WARNING = 0.875
 """The share of their life after which the alarm comes: an hour ahead, by default."""
@@ -41,7 +40,7 @@ class References:
         self.pair: dict[ReferenceKind, Reference] = {}
         self.belt: Floats | None = None
         """(samples,): the belt's brightness when it was first seen under this white."""
-        self._folder, self._camera, self._max_age_ns = folder, camera, max_age_ns
+        self._stash, self._camera, self._max_age_ns = Stash(folder), camera, max_age_ns
         self._fit = camera.model_dump_json(
             include={"camera", "samples", "wavelengths_nm", "exposure_ms", "simulated"}
         )
@@ -112,7 +111,7 @@ class References:
 
     def keep_belt(self, belt: Floats) -> None:
         self.belt = belt
-        self._write("belt", calibration=self._white_id(), belt=belt)
+        self._stash.write("belt", calibration=self._white_id(), belt=belt)
 
     def _fresh(self, now_ns: int) -> Calibration | None:
         """Expired references are no yardstick, or a real change could never be taken up."""
@@ -132,7 +131,7 @@ class References:
             raise
         self._enforce(pair, calibration)
         self._unpaired, self._refusal = {}, None
-        self._write(
+        self._stash.write(
             "references",
             fit=self._fit,
             means=[pair[kind].mean for kind in KINDS],
@@ -153,7 +152,7 @@ class References:
         return zlib.crc32(np.ascontiguousarray(self.pair["white"].mean).data)
 
     def _load(self, now_ns: int) -> None:
-        stored = self._read("references")
+        stored = self._stash.read("references")
         if not stored or str(stored["fit"]) != self._fit:
             return
         # One dated in the future is as doubtful as one that long ago.
@@ -165,31 +164,16 @@ class References:
         with contextlib.suppress(CaptureError):  # The camera's full scale may have changed.
             self._enforce(pair, self._calibrate(pair))
             self._last_sent = dict(zip(KINDS, stored["last_sent"].tolist(), strict=True))
-            if (belt := self._read("belt")) and belt["calibration"] == self._white_id():
+            if (belt := self._stash.read("belt")) and belt["calibration"] == self._white_id():
                 self.belt = belt["belt"]
 
-    def _read(self, name: str) -> dict[str, Any]:
-        if not self._folder:
-            return {}
-        path = self._folder / f"{name}.npz"
-        try:
-            with path.open("rb") as file, np.load(file) as stored:
-                return dict(stored)
-        except FileNotFoundError:
-            return {}
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            log.warning("%s is damaged (%s), so it is not used", path, error)
-            return {}
 
-    def _write(self, name: str, **arrays: Any) -> None:
-        if not self._folder:
-            return
-        draft = self._folder / f"{name}.new.npz"
-        try:
-            np.savez(draft, **arrays)
-            draft.replace(self._folder / f"{name}.npz")
-        except OSError as error:
-            log.warning("the %s will not survive a restart: %s", name, error)
+def stored_frame(state_dir: Path) -> tuple[int, tuple[float, ...]] | None:
+    """The samples and wavelengths of the camera whose references are stored."""
+    if not (stored := Stash(state_dir).read("references")):
+        return None
+    fit = json.loads(str(stored["fit"]))
+    return fit["samples"], tuple(fit["wavelengths_nm"])
 
 
 def _wall_s() -> float:

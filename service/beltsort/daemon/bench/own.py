@@ -1,13 +1,10 @@
 """Makes a subject of a user's own line, from its config and state folder, which are only read."""
 
-import json
 import math
-import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from beltsort.acquisition.references import stored_frame
 from beltsort.captures.bands import usable_bands
 from beltsort.captures.capture import open_capture
 from beltsort.captures.header import read_header
@@ -79,13 +76,8 @@ def _frame(config: Config, card: Card) -> Frame:
     if config.source.kind == "genicam":
         header = read_header(config.source.header)
         return Frame(header.count("samples"), usable_bands(header)[1], "the camera's header")
-    if (path := config.line.state_dir / "references.npz").exists():
-        try:
-            with path.open("rb") as file, np.load(file) as stored:
-                fit = json.loads(str(stored["fit"]))
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            raise ConfigError(f"{path} cannot be read ({error}); give --capture") from None
-        return Frame(fit["samples"], tuple(fit["wavelengths_nm"]), "the stored references")
+    if stored := stored_frame(config.line.state_dir):
+        return Frame(*stored, "the stored references")
     if not card.pixel_mm:
         raise ConfigError(
             f"nothing says what camera {config.line.name} has; take its references first, "

@@ -48,7 +48,7 @@ class Sampler:
     def sample(self, kernel: Kernel) -> Sample:
         left, calibration = kernel.place.first_sample, self._calibration
         lines, (bands, samples) = kernel.blocks[0].lines, calibration.dark.shape
-        if lines.shape[1] != bands or lines.shape[2] > samples:  # A stored kernel's end early.
+        if lines.shape[1] != bands or lines.shape[2] > samples:  # Stored ones may be narrower.
             raise calibration.misfit(lines)
         pixels = _usable(kernel.mask, self._live, left)
         sums, glints = self._add_up(kernel, pixels)
@@ -197,4 +197,5 @@ def _calibrate(
                 share = np.float32(1) / mask[row, x // bin_px]
                 for i in range(np.uint64(len(total))):
                     spectrum[i] += share * total[i, np.uint64(x)]
-    return cube, mask / np.float32(bin_px * bin_px)
+    mask /= np.float32(bin_px * bin_px)
+    return cube, mask

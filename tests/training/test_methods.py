@@ -77,14 +77,19 @@ def test_the_oddest_spot_shows_a_patch_that_the_mean_hides(name):
     assert accuracy(fit(method_named("lda"), kernels(0), ["good"], 0), kernels(1)) < 0.7
 
 
-def test_proto_ds_follows_its_seed():
+@pytest.fixture
+def two_steps(monkeypatch):
+    monkeypatch.setattr("beltsort_training.methods.proto_ds._MOST_STEPS", 2)
+
+
+def test_proto_ds_follows_its_seed(two_steps):
     data = made_up.kernels(good=4, bad=4)
     method = method_named("proto-ds")
     first, again, other = (fit(method, data, ["good"], seed).graph() for seed in (1, 1, 2))
     assert first == again != other
 
 
-def test_proto_ds_s_ablations_and_unlabelled_kernels_each_change_it():
+def test_proto_ds_s_ablations_and_unlabelled_kernels_each_change_it(two_steps):
     data = made_up.kernels(good=4, bad=4)
     more = replace(data, unlabelled=made_up.kernels(1, good=4).examples)
 

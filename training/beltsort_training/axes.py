@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beltsort_training.data.dataset import Doubles
+from beltsort.arrays import Doubles
 
 _NEGLIGIBLE = 1e-12
 

@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 from threadpoolctl import ThreadpoolController
 
-from beltsort.arrays import Ints
+from beltsort.arrays import Doubles, Ints
 from beltsort.model.session import Outputs
-from beltsort_training.data.dataset import ALL_BANDS, Dataset, Doubles, Example
+from beltsort_training.data.dataset import ALL_BANDS, Dataset, Example
 from beltsort_training.graphs import join
 from beltsort_training.methods.method import Encoder, Head, Method, Rows
 from beltsort_training.novelty import Novelty, Pooled, fit_novelty
@@ -65,8 +65,8 @@ def fit_labeller(method: Method, data: Dataset, seed: int, track: Track = silent
     data = data.cropped(bands)
     with _THREADS.limit(limits=1, user_api="blas"):
         encoder = method.fit_encoder(data, seed, track)
-        if method.teach_head:
-            head = method.teach_head(encoder, data, seed)
+        if method.fit_head_on_pixels:
+            head = method.fit_head_on_pixels(encoder, data, seed)
         else:
             head = method.fit_head(Rows(encoder.embed(data.examples), data.targets, data.units))
     return Labeller(data.wavelengths_nm, bands, encoder, head)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
+from beltsort.arrays import Doubles
 from beltsort.captures.archive import ZIP_ERRORS
 from beltsort.errors import TrainingError
 from beltsort.model.folder import EXAMPLES
 from beltsort_training.classifier import Classifier
-from beltsort_training.data.dataset import ONE_BIN, Dataset, Doubles, Example, Pixelless
+from beltsort_training.data.dataset import ONE_BIN, Dataset, Example, Pixelless
 from beltsort_training.novelty import Pooled
 from beltsort_training.preprocessing import mean_spectra
 
@@ -82,7 +83,7 @@ def _remembered(row: dict[str, np.ndarray]) -> Remembered:
 
 def count_seen(folder: Path, examples: Sequence[Example]) -> int:
     """How many of these the model was trained on. A model need not have kept its examples."""
-    with suppress(OSError, ValueError, KeyError, *ZIP_ERRORS), np.load(folder / EXAMPLES) as kept:
+    with suppress(*ZIP_ERRORS), np.load(folder / EXAMPLES) as kept:
         seen = {spectrum.tobytes() for spectrum in kept["mean_spectra"]}
         return sum(each.tobytes() in seen for each in mean_spectra(examples).astype(np.float32))
     return 0

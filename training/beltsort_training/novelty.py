@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
-from beltsort.arrays import Ints
-from beltsort_training.data.dataset import Doubles, Example
+from beltsort.arrays import Doubles, Ints
+from beltsort_training.data.dataset import Example
 from beltsort_training.graphs import part
 from beltsort_training.preprocessing import mean_spectra, oddest_spots
 from beltsort_training.regions import Region, everywhere, fit_region, regions_graph

@@ -6,9 +6,8 @@ anyway. Measured against its own kernel, the patch stands out: that is the oddes
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 
-from beltsort.arrays import Floats
+from beltsort.arrays import Doubles, Floats
 from beltsort.pipeline.spots import FLAT, deviations
 from beltsort_training.graphs import part
 
@@ -18,7 +17,7 @@ _UNIFORM = 1e-9
 """Added to every bin's oddness, so that a kernel with none has something to divide by."""
 
 
-def oddest_spot(spectra: Floats, weights: Floats) -> NDArray[np.float64]:
+def oddest_spot(spectra: Floats, weights: Floats) -> Doubles:
     """(bands,): the oddest bin's deviation. A bin of few pixels is noisy, and counts for less."""
     each = deviations(spectra, weights)
     oddness = weights * (np.square(each).sum(axis=1) + _UNIFORM)

@@ -6,8 +6,9 @@ import numpy as np
 import onnx
 from numpy.polynomial.polynomial import polyder, polyval, polyvander
 
+from beltsort.arrays import Doubles
 from beltsort.pipeline.spots import FLAT
-from beltsort_training.data.dataset import Doubles, Example
+from beltsort_training.data.dataset import Example
 from beltsort_training.graphs import part
 
 

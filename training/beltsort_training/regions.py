@@ -7,9 +7,8 @@ import numpy as np
 import onnx
 from scipy.special import stdtrit
 
-from beltsort.arrays import Ints
+from beltsort.arrays import Doubles, Ints
 from beltsort_training.axes import principal_axes
-from beltsort_training.data.dataset import Doubles
 from beltsort_training.graphs import part
 from beltsort_training.splits import folds
 

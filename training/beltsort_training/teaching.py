@@ -10,13 +10,14 @@ import onnx
 from pydantic import JsonValue
 from scipy.spatial.distance import cdist
 
+from beltsort.arrays import Doubles
 from beltsort.errors import TrainingError
 from beltsort.model.card import Card
 from beltsort.model.folder import EXAMPLES, MEND, family_of, read_graph
 from beltsort.model.session import Model
 from beltsort.pipeline.judge import rule
 from beltsort.verdict import Decision, Reason
-from beltsort_training.data.dataset import ONE_BIN, Dataset, Doubles, Example
+from beltsort_training.data.dataset import ONE_BIN, Dataset, Example
 from beltsort_training.examples import Remembered, read_examples
 from beltsort_training.graphs import leading_to
 from beltsort_training.methods.method import Method

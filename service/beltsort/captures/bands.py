@@ -3,9 +3,8 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beltsort.arrays import Ints
+from beltsort.arrays import Doubles, Ints
 from beltsort.captures.header import Header
 
 SHORTEST_NM, LONGEST_NM = 100.0, 25_000.0
@@ -16,7 +15,7 @@ _BAND_NAME = re.compile(r"\s*([0-9]{3,5}(?:\.[0-9]+)?)(?:\s*(?:nm|nano\w*|\(.*\)
 _HYSPEX_EXPOSURE_US = re.compile(r"^Integration time = ([0-9]{1,9})$", re.MULTILINE)
 
 
-def listed_wavelengths_nm(header: Header) -> NDArray[np.float64] | None:
+def listed_wavelengths_nm(header: Header) -> Doubles | None:
     """(bands,) in the file's order, bad bands included; None where the header gives none."""
     bands = header.count("bands")
     key = "wavelength" if header.text("wavelength") else "wavelengths"
@@ -70,7 +69,7 @@ def exposure_ms(header: Header) -> float | None:
     return (int(found[1]) / 1000 or None) if found else None
 
 
-def band_exposures_ms(header: Header) -> NDArray[np.float64]:
+def band_exposures_ms(header: Header) -> Doubles:
     """(bands,) in the file's order, NaN where unstated. A Fenix has two sensors, timed apart."""
     exposures = np.full(header.count("bands"), exposure_ms(header) or np.nan)
     band = np.arange(1, exposures.size + 1)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from beltsort.arrays import Doubles
 from beltsort.captures.bands import listed_wavelengths_nm
 from beltsort.captures.header import Header, read_header
 from beltsort.captures.layout import Layout, layout_of
@@ -24,7 +25,7 @@ PROBE_VALUES = 1 << 22
 class Cube:
     header: Header
     layout: Layout
-    listed_nm: NDArray[np.float64] | None
+    listed_nm: Doubles | None
     """Each band's wavelength in the file's order. A reference may give none."""
     data_path: Path
 

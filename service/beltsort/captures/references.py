@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beltsort.arrays import Floats, Ints
+from beltsort.arrays import Doubles, Floats, Ints
 from beltsort.captures.bands import band_exposures_ms
 from beltsort.captures.cube import Cube, open_cube
 from beltsort.captures.scan import Scan
@@ -54,7 +53,7 @@ def of_counts(scan: Scan, white_path: Path, dark_path: Path, white_dark: Path | 
     return References(pair[0], pair[1], full_scale)
 
 
-def _mean_line(reference: Cube, scan: Scan) -> NDArray[np.float64]:
+def _mean_line(reference: Cube, scan: Scan) -> Doubles:
     """(bands, samples) in the scan's bands; NaN where no line holds a number."""
     bands = _matching_bands(reference, scan)
     total, count = np.zeros((2, reference.layout.bands, reference.layout.samples))
@@ -63,7 +62,7 @@ def _mean_line(reference: Cube, scan: Scan) -> NDArray[np.float64]:
             measured = window.dtype.kind != "f" or np.isfinite(window.astype(np.float32))
             total += window.sum(axis=0, dtype=np.float64, where=measured)
             count += len(window) if measured is True else np.sum(measured, axis=0)
-        mean: NDArray[np.float64] = (total / count)[bands]
+        mean: Doubles = (total / count)[bands]
     return mean
 
 
@@ -94,7 +93,7 @@ def _matching_bands(reference: Cube, scan: Scan) -> Ints:
     return bands
 
 
-def _check_brighter(signal: NDArray[np.float64], white: Path, dark: Path) -> None:
+def _check_brighter(signal: Doubles, white: Path, dark: Path) -> None:
     brighter, darker = np.count_nonzero(signal > 0), np.count_nonzero(signal < 0)
     if darker > brighter:
         raise CaptureError(
@@ -108,7 +107,7 @@ def _check_brighter(signal: NDArray[np.float64], white: Path, dark: Path) -> Non
         )
 
 
-def _check_raw(scan: Scan, dark: NDArray[np.float64]) -> None:
+def _check_raw(scan: Scan, dark: Doubles) -> None:
     """Fractions far below the dark level have been calibrated once already, say to percent."""
     is_float = scan.cube.layout.dtype.kind == "f"
     if is_float and np.mean(dark > 2 * scan.level) > 0.5 and _count_step(scan.probe) is None:
@@ -119,14 +118,14 @@ def _check_raw(scan: Scan, dark: NDArray[np.float64]) -> None:
         )
 
 
-def _exposure_ratio(scan: Scan, white: Cube) -> NDArray[np.float64]:
+def _exposure_ratio(scan: Scan, white: Cube) -> Doubles:
     """(bands,): the scan's exposure over the white's, and 1 unless both are stated."""
     white_ms = band_exposures_ms(white.header)[_matching_bands(white, scan)]
-    ratio: NDArray[np.float64] = band_exposures_ms(scan.header)[scan.bands] / white_ms
+    ratio: Doubles = band_exposures_ms(scan.header)[scan.bands] / white_ms
     return np.nan_to_num(ratio, nan=1.0)
 
 
-def _ceiling(scan: Scan, white: NDArray[np.float64]) -> float:
+def _ceiling(scan: Scan, white: Doubles) -> float:
     """The count at which the sensor saturates, which few headers state.
 
     Too high a value would let clipped pixels pass, so it is the shallowest depth that fits.

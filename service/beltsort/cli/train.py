@@ -110,11 +110,11 @@ def train(
         check_destination(out)
         accepted = [] if accept is None else accept.split(",")
         if parent:
-            taught = Parent(parent)
+            pupil = Parent(parent)
             with on_stderr() as track:
-                dataset = load_for(taught.card, data, track)
+                dataset = load_for(pupil.card, data, track)
                 dataset = replace(dataset, input_units=units or dataset.input_units)
-                card, dataset = teach(taught, dataset, accepted, out, seed, track, aims)
+                card, dataset = teach(pupil, dataset, accepted, out, seed, track, aims)
         else:
             chosen = method_named(method or "auto", given)
             with on_stderr() as track, resumable(chosen, out) as chosen:

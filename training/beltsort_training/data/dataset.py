@@ -8,17 +8,15 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from beltsort.arrays import Floats, Ints
+from beltsort.arrays import Doubles, Floats, Ints
 from beltsort.captures.labels import normalise_label
 from beltsort.errors import TrainingError
 from beltsort.model.card import Finding, Grading, Sampling
 from beltsort_training import pooling
 from beltsort_training.splits import linked, units_of
 
-Doubles: TypeAlias = NDArray[np.float64]
-Units: TypeAlias = Literal["reflectance", "other"]
+InputUnits: TypeAlias = Literal["reflectance", "other"]
 
 UNLABELLED = ""
 ALL_BANDS = slice(None)
@@ -94,7 +92,7 @@ class Dataset:
     examples: Sequence[Example]
     unlabelled: Sequence[Example] = ()
     wavelengths_nm: tuple[float, ...]
-    input_units: Units = "reflectance"
+    input_units: InputUnits = "reflectance"
     simulated: bool = False
     finding: Finding = field(default_factory=Finding)
     sampling: Sampling = field(default_factory=Sampling)

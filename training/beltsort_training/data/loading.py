@@ -18,7 +18,7 @@ from beltsort.errors import ModelError, TrainingError
 from beltsort.model.card import Card, Finding, Grading, Sampling
 from beltsort.pipeline.wavelengths import Resampler
 from beltsort.verdict import Place
-from beltsort_training.data.dataset import UNLABELLED, Dataset, Example, Units
+from beltsort_training.data.dataset import UNLABELLED, Dataset, Example, InputUnits
 from beltsort_training.data.exports import is_export, read_export
 from beltsort_training.data.grading import Graded, read_grades
 from beltsort_training.data.scans import LabelledScan, Tag, read_scans, require_one_camera
@@ -37,8 +37,6 @@ def load(
     model_nm: Sequence[float] | None = None,
 ) -> Dataset:
     """Kernels are found and sampled by the defaults, unless a method or a model has its own."""
-    with reporting(source, TrainingError):
-        source.stat()
     if is_export(source):
         return read_export(source, track, sampling or Sampling(), model_nm)
     read = partial(read_scans, source, track=track, sampling=sampling, finding=finding)
@@ -168,7 +166,7 @@ def _from_spectra(table: tables.Spectra, grades: Mapping[int, Graded]) -> Datase
     )
 
 
-def _evident_units(examples: Sequence[Example]) -> Units:
+def _evident_units(examples: Sequence[Example]) -> InputUnits:
     """Counts and percentages run too high for reflectance; centred spectra run negative."""
     low, high = np.percentile(np.concatenate([example.spectra for example in examples]), [5, 95])
     return "reflectance" if low >= 0 and high <= BRIGHTEST_REFLECTANCE else "other"

@@ -13,11 +13,11 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import stats
 
-from beltsort.arrays import Ints
+from beltsort.arrays import Doubles, Ints
 from beltsort.errors import TrainingError
 from beltsort.model.card import Sampling
 from beltsort_training.classifier import fit_labeller
-from beltsort_training.data.dataset import Dataset, Doubles
+from beltsort_training.data.dataset import Dataset
 from beltsort_training.evaluation.metrics import METRICS, measure
 from beltsort_training.evaluation.trial import Trial
 from beltsort_training.methods import method_named

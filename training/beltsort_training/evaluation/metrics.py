@@ -9,8 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import betaincinv
 
-from beltsort.arrays import Floats, Ints, Mask
-from beltsort_training.data.dataset import Doubles
+from beltsort.arrays import Doubles, Floats, Ints, Mask
 from beltsort_training.evaluation.trial import Trial
 from beltsort_training.splits import effective_count
 

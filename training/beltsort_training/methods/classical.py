@@ -13,8 +13,8 @@ from scipy.special import softmax
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.svm import SVC
 
+from beltsort.arrays import Doubles
 from beltsort_training.axes import principal_axes
-from beltsort_training.data.dataset import Doubles
 from beltsort_training.graphs import part
 from beltsort_training.methods.heads import (
     LinearHead,

@@ -12,8 +12,8 @@ import onnx
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
+from beltsort.arrays import Doubles
 from beltsort_training.axes import principal_axes
-from beltsort_training.data.dataset import Doubles
 from beltsort_training.graphs import join, part
 from beltsort_training.methods.method import Rows
 

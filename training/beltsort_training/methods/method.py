@@ -8,9 +8,9 @@ from typing import Protocol
 import numpy as np
 import onnx
 
-from beltsort.arrays import Ints
+from beltsort.arrays import Doubles, Ints
 from beltsort.model.card import Sampling
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.progress import Track
 
 
@@ -70,7 +70,7 @@ class Method:
     """Given the data, a seed, and where to show progress."""
     fit_head: Callable[[Rows], Head]
     """Needs no more than `examples.npz` keeps."""
-    teach_head: Callable[[Encoder, Dataset, int], Head] | None = None
+    fit_head_on_pixels: Callable[[Encoder, Dataset, int], Head] | None = None
     """Takes the place of `fit_head` in training, for a head that also learns from pixels."""
     options: Mapping[str, str] = field(default_factory=dict)
     """Those that its user gave."""
@@ -82,6 +82,8 @@ class Method:
     """How it would have captures sampled. It must also work on other bins."""
     reads_pixels: bool = True
     """False if it needs no more of a kernel than its mean spectrum and its oddest spot."""
+    encoder_learns: bool = True
+    """Such an encoder flatters its own examples, so a teach-in is not scored on them."""
     choose_bands: Callable[[Dataset, int, Track], Ints] | None = None
     """Gives the ascending indices of the only bands that the model is to be given."""
     checkpointed: Callable[[Path], Callable[[Dataset, int, Track], Encoder]] | None = None

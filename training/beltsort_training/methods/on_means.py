@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 
 import onnx
 
-from beltsort_training.data.dataset import Doubles, Example
+from beltsort.arrays import Doubles
+from beltsort_training.data.dataset import Example
 from beltsort_training.graphs import part
 from beltsort_training.methods.classical import fit_pls, fit_quadratic, fit_svm
 from beltsort_training.methods.heads import fit_discriminant
@@ -54,6 +55,7 @@ def _builder(name: str) -> Callable[[Preprocessing], Method]:
             fit_encoder=lambda data, *_: MeanSpectrum(len(data.wavelengths_nm), preprocessing),
             fit_head=HEADS[name],
             reads_pixels=False,
+            encoder_learns=False,
         )
 
     return build

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 
+from beltsort.arrays import Doubles
 from beltsort.model.card import Sampling
-from beltsort_training.data.dataset import Doubles, Example
+from beltsort_training.data.dataset import Example
 from beltsort_training.graphs import part
 from beltsort_training.methods.heads import fit_discriminant
 from beltsort_training.methods.method import Method
@@ -51,4 +52,5 @@ def build() -> Method:
         # Larger bins would average the smallest patches away.
         sampling=Sampling(bin_px=2),
         reads_pixels=False,
+        encoder_learns=False,
     )

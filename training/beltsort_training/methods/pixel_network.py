@@ -7,7 +7,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from beltsort_training.data.dataset import Doubles, Example
+from beltsort.arrays import Doubles
+from beltsort_training.data.dataset import Example
 from beltsort_training.graphs import part
 from beltsort_training.preprocessing import standardise, standardise_graph
 

@@ -16,7 +16,6 @@ from beltsort_training.methods.method import Head, Rows
 class Refit(NamedTuple):
     fit_head: Callable[[Rows], Head]
     encoder_learned: bool
-    """An encoder that learned from its examples' labels makes those examples look easy."""
 
 
 def refit_of(folder: Path, card: Card) -> Refit:
@@ -34,7 +33,7 @@ def refit_of(folder: Path, card: Card) -> Refit:
         case "inception-resnet":
             return Refit(fit_softmax, encoder_learned=True)
     method = method_named(card.method, options_of(card))
-    return Refit(method.fit_head, encoder_learned=card.method == "self-training")
+    return Refit(method.fit_head, method.encoder_learns)
 
 
 def options_of(card: Card) -> dict[str, str]:

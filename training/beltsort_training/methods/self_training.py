@@ -13,8 +13,8 @@ import onnx
 from imblearn.over_sampling import SMOTE, RandomOverSampler
 from pydantic import Field
 
-from beltsort.arrays import Ints
-from beltsort_training.data.dataset import ONE_BIN, Dataset, Doubles, Example
+from beltsort.arrays import Doubles, Ints
+from beltsort_training.data.dataset import ONE_BIN, Dataset, Example
 from beltsort_training.methods.heads import Projection, fit_discriminant
 from beltsort_training.methods.method import Encoder, Head, Method, Rows
 from beltsort_training.methods.on_means import HEADS
@@ -50,7 +50,7 @@ def build(
         name="self-training",
         fit_encoder=partial(_fit_encoder, base not in ("pls-da", "lda")),
         fit_head=HEADS[base],
-        teach_head=partial(_self_train, base, rebalance, unlabelled_ratio),
+        fit_head_on_pixels=partial(_self_train, base, rebalance, unlabelled_ratio),
     )
 
 

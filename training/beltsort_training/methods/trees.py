@@ -13,7 +13,7 @@ from onnx import helper
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from beltsort_training.data.dataset import Doubles
+from beltsort.arrays import Doubles
 from beltsort_training.graphs import IR_VERSION, OPSET
 from beltsort_training.methods.method import Rows
 

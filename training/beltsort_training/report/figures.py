@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from beltsort.arrays import Floats, Ints
+from beltsort.arrays import Doubles, Floats, Ints
 from beltsort.model.card import Card
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.evaluation.trial import Trial
 from beltsort_training.preprocessing import mean_spectra
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
-from beltsort.arrays import Floats, Ints
+from beltsort.arrays import Doubles, Floats, Ints
 from beltsort.model.card import Card
 from beltsort_training.classifier import Labeller
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.evaluation.trial import reject_scores
 from beltsort_training.methods.heads import fit_discriminant
 from beltsort_training.methods.method import Rows

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
-from numpy.typing import NDArray
 
+from beltsort.arrays import Doubles
 from beltsort.captures.tables.sheet import Row
 from beltsort.captures.tables.table import Table
 
@@ -23,7 +23,7 @@ _NUMBER_WITH = {
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
-def numbers_in(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row, NDArray[np.float64]]]:
+def numbers_in(table: Table, columns: Sequence[int]) -> Iterator[tuple[Row, Doubles]]:
     """Each row with the finite numbers, (columns,), that it holds in these columns."""
     mark = decimal_mark(table, (row.cells[column] for row in table.rows() for column in columns))
     for row in table.rows():
@@ -43,7 +43,7 @@ def decimal_mark(table: Table, cells: Iterable[str]) -> str | None:
     return "." if table.sheet.point_is_decimal else None
 
 
-def _plain(cells: list[str], mark: str | None) -> NDArray[np.float64] | None:
+def _plain(cells: list[str], mark: str | None) -> Doubles | None:
     """A whole row at once, if it holds only digits and the table's decimal mark."""
     text = "\0".join(cells)
     if any(stray in text for stray in ".,_" if stray != mark):

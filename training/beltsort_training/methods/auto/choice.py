@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
-from beltsort.arrays import Ints
-from beltsort_training.data.dataset import Doubles
+from beltsort.arrays import Doubles, Ints
 from beltsort_training.methods.auto.ridge import RIDGES, fit_discriminants
 from beltsort_training.methods.auto.views import View, fit_expansion, views_of
 from beltsort_training.methods.heads import LinearHead, Projection, Similarity, SteppedHead

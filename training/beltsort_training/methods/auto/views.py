@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from scipy.fft import dct
 
-from beltsort_training.data.dataset import Doubles
+from beltsort.arrays import Doubles
 from beltsort_training.graphs import part
 from beltsort_training.preprocessing import savitzky_golay
 

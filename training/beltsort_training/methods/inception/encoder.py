@@ -7,7 +7,8 @@ from pathlib import Path
 import onnx
 import torch
 
-from beltsort_training.data.dataset import Dataset, Doubles, Example
+from beltsort.arrays import Doubles
+from beltsort_training.data.dataset import Dataset, Example
 from beltsort_training.methods.inception.checkpoint import Checkpoint
 from beltsort_training.methods.inception.folding import folded_graph
 from beltsort_training.methods.inception.networks import Network

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
-from beltsort.arrays import Mask
+from beltsort.arrays import Doubles, Mask
 from beltsort.errors import TrainingError
-from beltsort_training.data.dataset import Dataset, Doubles
+from beltsort_training.data.dataset import Dataset
 from beltsort_training.methods.heads import fit_softmax
 from beltsort_training.methods.inception.encoder import Trainer
 from beltsort_training.methods.inception.recipe import Recipe

@@ -9,8 +9,8 @@ import numpy as np
 import onnx
 import onnxruntime as ort
 
-from beltsort.arrays import Floats
-from beltsort_training.data.dataset import Dataset, Doubles, Example, Units
+from beltsort.arrays import Doubles, Floats
+from beltsort_training.data.dataset import Dataset, Example, InputUnits
 from beltsort_training.graphs import join, part
 
 _BLACK = 0.01
@@ -46,7 +46,7 @@ class Preparation:
         return np.concatenate([self._session.run(None, feed)[0] for feed in feeds])
 
 
-def linearised(spectra: Floats, units: Units) -> Floats:
+def linearised(spectra: Floats, units: InputUnits) -> Floats:
     """In the logarithm of reflectance, shade and each absorber add up instead of multiplying."""
     return np.log(np.maximum(spectra, _BLACK)) if units == "reflectance" else spectra
 
@@ -66,7 +66,7 @@ def _whitening(data: Dataset, components: int | None) -> tuple[Doubles, Doubles]
     return values.mean(axis=0, dtype=float), kept
 
 
-def _spectral_graph(centre: Doubles, axes: Doubles, units: Units) -> onnx.ModelProto:
+def _spectral_graph(centre: Doubles, axes: Doubles, units: InputUnits) -> onnx.ModelProto:
     bands, depth = axes.shape
     reflectance = units == "reflectance"
     return part(

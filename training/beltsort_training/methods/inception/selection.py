@@ -15,8 +15,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
-from beltsort.arrays import Ints
-from beltsort_training.data.dataset import Dataset, Doubles, Example, Units
+from beltsort.arrays import Doubles, Ints
+from beltsort_training.data.dataset import Dataset, Example, InputUnits
 from beltsort_training.methods.inception.preparation import linearised
 from beltsort_training.progress import Track
 
@@ -45,7 +45,7 @@ def select_bands(count: int, data: Dataset, seed: int, track: Track) -> Ints:
     return np.array(search.ranked(population)[0])
 
 
-def _band_values(example: Example, units: Units) -> Doubles:
+def _band_values(example: Example, units: InputUnits) -> Doubles:
     """(2, bands): the kernel's mean, and its oddest bin's difference from it, to show a patch."""
     spectra = linearised(example.spectra, units)
     mean = example.weights @ spectra

@@ -86,6 +86,8 @@ const ALARM_ADVICE = {
   model_error: `Go back to an earlier model under Models, or ${ENGINEER}.`,
 };
 
+export const isMode = (reason) => reason.startsWith("the mode is");
+
 export function ofReason(reason) {
   const [words, ...mend] = reason.split("; ");
   const [, meaning, advice] = ADVICE.find(([pattern]) => pattern.test(reason)) ?? [];
@@ -101,6 +103,6 @@ export function ofAlarm({ code, words, advice }) {
 
 /** Of a line that was told to sort, so the mode is no reason. */
 export function whyNotReady({ reasons }) {
-  const causes = reasons.filter((reason) => !reason.startsWith("the mode is"));
+  const causes = reasons.filter((reason) => !isMode(reason));
   return causes.map((reason) => sentence(ofReason(reason).words)).join(" ");
 }

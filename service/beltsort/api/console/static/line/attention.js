@@ -3,17 +3,19 @@
 import { onStatus } from "../client/status.js";
 import { card, el, empty, icon, notice, stack, update } from "../ui/dom.js";
 import { sentence } from "../ui/format.js";
-import { ofAlarm, ofReason } from "./advice.js";
+import { isMode, ofAlarm, ofReason } from "./advice.js";
 
 export function attention(signal) {
   const list = stack();
   onStatus(({ reasons, alarms }) => {
     // A blind camera is both a reason and an alarm.
     const fresh = reasons.filter((reason) => !alarms.some(({ words }) => reason.startsWith(words)));
-    const tone = (reason) => (reason.startsWith("the mode is") ? "info" : "warn");
+
+    // The mode comes last: nobody should be told to sort before the rest is mended.
     const items = [
-      ...fresh.map((reason) => item(tone(reason), ofReason(reason))),
+      ...fresh.filter((reason) => !isMode(reason)).map((reason) => item("warn", ofReason(reason))),
       ...alarms.map((alarm) => item("alarm", ofAlarm(alarm))),
+      ...fresh.filter(isMode).map((reason) => item("info", ofReason(reason))),
     ];
     update(list, items.length ? items : empty(icon("sort"), "Nothing needs attention."));
   }, signal);

@@ -60,11 +60,12 @@ function stepList(current, guide) {
     const { title } = STEPS[name];
     const attributes = {
       href: address(name),
+      title,
       class: done[name] && "done",
       "aria-current": name === current && "step",
       "aria-label": done[name] ? `${title}, done` : title,
     };
-    return el("li", {}, el("a", attributes, mark, title));
+    return el("li", {}, el("a", attributes, mark, el("span", { class: "name" }, title)));
   };
   guide.onChecklist(({ done }) => update(list, NAMES.map(item(done))));
   return el("nav", { class: "steps", "aria-label": "Steps" }, list);

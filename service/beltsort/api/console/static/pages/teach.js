@@ -158,7 +158,7 @@ function strip(taught, signal) {
 }
 
 function nothing() {
-  const words = `No kernel has a label yet. ${ADVISED} of a defect are usually enough to teach it.`;
+  const words = `No kernel has a label yet. About ${ADVISED} with a defect are enough to teach it.`;
   return empty(
     icon("teach"),
     el("p", {}, words),

@@ -56,11 +56,11 @@ export const valves = {
         "Run the empty belt, and lay three pieces on it when you are asked to. Watch whether each is blown off.",
       ),
       sweep(),
-      liveBelt(guide),
       aim,
       noModel,
       outcome,
       signature(guide, "valves", "All pieces were blown off. Tested"),
+      liveBelt(guide),
     ];
   },
 };

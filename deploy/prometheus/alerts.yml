@@ -62,6 +62,14 @@ groups:
           summary: "A process of {{ $labels.instance }} died or hung, and was replaced"
           advice: The daemon's log has the cause.
 
+      # A daemon that dies is back too soon to be down, and then counts its restarts from zero.
+      - alert: BeltsortDaemonRestarted
+        expr: resets(beltsort_lines_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The daemon of {{ $labels.instance }} has started again"
+          advice: If nobody did that, it died or hung, and its lot is on hold. Read the log.
+
       - alert: BeltsortNoRealtime
         expr: beltsort_ejector_realtime == 0 and beltsort_line_ready == 1
         for: 10m

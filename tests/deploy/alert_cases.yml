@@ -99,6 +99,16 @@ tests:
         exp_samples: [{labels: '{alertname="BeltsortProcessRestarted", instance="a"}', value: 1}]
       - {<<: *firing, eval_time: 20m, exp_samples: []}
 
+  - name: a daemon that was back before it counted as down, but not a line that stands still
+    interval: 1m
+    input_series:
+      - {series: 'beltsort_lines_total{instance="a"}', values: 40000 80000 0+40000x20}
+      - {series: 'beltsort_lines_total{instance="b"}', values: 40000 80000x21}
+    promql_expr_test:
+      - <<: *firing
+        exp_samples: [{labels: '{alertname="BeltsortDaemonRestarted", instance="a"}', value: 1}]
+      - {<<: *firing, eval_time: 20m, exp_samples: []}
+
   - name: sorting without real-time priority
     interval: 1m
     input_series:

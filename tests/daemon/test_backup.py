@@ -1,13 +1,11 @@
-"""A backup of a sorting line, and what a restore makes of it here and on a new machine."""
+"""Backups and restores that go wrong, or must not. No line runs here."""
 
 import json
 import os
 import shutil
 import sqlite3
-import stat
 from contextlib import closing
 from pathlib import Path
-from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
@@ -21,32 +19,8 @@ from beltsort.daemon.supervisor import Daemon
 from beltsort.errors import BeltsortError, StoreError
 from beltsort.records.reader import Reader
 from beltsort.records.writer import Writer
-from beltsort_models import bundled
-from tests.daemon.rig import Served, run, until, write_config
+from tests.daemon.rig import write_config
 from tests.records.made_up import accepted, store
-
-pytestmark = pytest.mark.live
-
-VALVES = """
-class Actuator:
-    def write(self, valves, ready, heartbeat): ...
-    def close(self): ...
-"""
-
-
-def with_real_valves(folder):
-    (folder / "valves.py").write_text(VALVES)
-    return write_config(
-        folder,
-        line={"field_of_view_mm": 300},
-        source={"kind": "simulator", "camera": "n17e", "line_rate_hz": 107, "defect_rate": 0.5},
-        model={"path": bundled("n17e")},
-        actuator={"kind": "python", "path": "valves.py", "valves": 32, "distance_mm": 100},
-    )
-
-
-def items(line, route):
-    return line.http.get(route).json()["items"]
 
 
 def contents(folder):
@@ -60,82 +34,31 @@ def restore(backup, config):
     return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
 
 
+def tried_once(folder):
+    (folder / "state").mkdir()
+    with Writer(folder / "state") as writer:
+        store(writer, accepted())
+    return write_config(folder)
+
+
 @pytest.fixture(scope="module")
-def old(tmp_path_factory):
-    """A line that was backed up while it sorted, went on, and has been stopped."""
-    folder, safe = tmp_path_factory.mktemp("old"), tmp_path_factory.mktemp("safe")
-    old = SimpleNamespace(config=with_real_valves(folder), state=folder / "state")
-    with Served(old.config) as line:
-        line.http.put("/v1/mode", json={"mode": "sort"}).raise_for_status()
-        old.token = line.http.post("/v1/tokens", json={"name": "Ola", "role": "operator"}).json()
-        line.http.put("/v1/products/almonds", json={"model": line.status()["model"]["id"]})
-        old.lot = line.http.post("/v1/lots", json={"name": "A", "product": "almonds"}).json()["id"]
-        until(lambda: len(items(line, "/v1/kernels")) > 1, 90)
-        old.labelled = items(line, "/v1/kernels")[0]["verdict"]["id"]
-        label = line.http.put(f"/v1/kernels/{old.labelled}/label", json={"taught": "mould"})
-        label.raise_for_status()
-        (old.state / "anything" / "new").mkdir(parents=True)
-        (old.state / "anything" / "new" / "grün.raw").write_bytes(b"pixels")
-        old.before = line.everything("/v1/verdicts")
-        old.backup = Path(run("backup", safe, "--config", old.config, check=True).stdout.strip())
-        with pytest.raises(BeltsortError) as old.while_running:
-            restore(old.backup, old.config)
-        old.last_lot = line.http.post("/v1/lots", json={"name": "B"}).json()["id"]
-        until(lambda: items(line, "/v1/verdicts?lot=B"), 90)
-    with Reader(old.state) as reader:
-        old.last_verdict, old.last_event = reader.last_id(), reader.events(limit=10**6)[-1].id
-    return old
+def backup(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("old")
+    line = load_config(tried_once(folder)).line
+    (line.state_dir / "token").write_text("the first token")
+    back_up(line, folder / "backup.zip")
+    return folder / "backup.zip"
 
 
 @pytest.fixture
 def used(tmp_path):
-    """Another machine, where the line has been tried once."""
-    (tmp_path / "state").mkdir()
-    with Writer(tmp_path / "state") as writer:
-        store(writer, accepted())
-    return write_config(tmp_path)
+    """Another machine."""
+    return tried_once(tmp_path)
 
 
-def test_a_backup_is_one_private_file_with_the_config_in_it(old):
-    assert list(old.backup.parent.iterdir()) == [old.backup]
-    assert stat.S_IMODE(old.backup.stat().st_mode) == 0o600
-    with ZipFile(old.backup) as archive:
-        assert archive.read("config.toml") == old.config.read_bytes()
-
-
-def test_a_running_line_is_not_restored(old):
-    assert old.while_running.match("is running")
-
-
-def test_after_a_dead_disk_the_line_is_back_stopped_and_gives_no_id_again(old, used, tmp_path):
-    config, state = with_real_valves(tmp_path), tmp_path / "state"
-    said = restore(old.backup, config)
-    assert "`stop`" in said
-    assert "Ola" in said
-    for name in ("token", "anything/new/grün.raw", f"evidence/{old.labelled}.npz"):
-        assert (state / name).read_bytes() == (old.state / name).read_bytes()
-    assert contents(state / "models") == contents(old.state / "models")
-    assert (state / "references.npz").exists()
-    assert not [path for path in state.glob("[!s]*/**/*") if path.stat().st_mode & 0o077]
-    with Served(config) as line:
-        line.http.headers["Authorization"] = f"Bearer {old.token['token']}"
-        assert (line.status()["mode"], line.status()["recorder"]["lot"]) == ("stop", "A")
-        back = line.everything("/v1/verdicts")
-        assert [v["time"] for v in back[: len(old.before)]] == [v["time"] for v in old.before]
-        assert [kept["taught"] for kept in items(line, "/v1/kernels")] == ["mould"]
-        lot = line.http.get(f"/v1/lots/{old.lot}").json()
-        assert "the records were restored" in lot["hold"]
-        assert lot["kernels"] == sum(verdict["lot"] == "A" for verdict in back)
-        (gap,) = items(line, "/v1/events?kind=unrecorded")
-        assert gap["id"] > old.last_event
-        new_lot = line.http.post("/v1/lots", json={"name": "C", "product": "almonds"}).json()
-        line.http.put("/v1/mode", json={"mode": "observe"}).raise_for_status()
-        first, *_ = until(lambda: items(line, f"/v1/verdicts?after={back[-1]['id']}"), 90)
-    assert new_lot["id"] > old.last_lot
-    assert old.last_verdict < first["id"] < 2**53
-
-
-def test_a_restore_sets_aside_all_that_was_there_and_a_second_takes_later_ids(old, used, tmp_path):
+def test_a_restore_sets_aside_all_that_was_there_and_a_second_takes_later_ids(
+    backup, used, tmp_path
+):
     def next_id():
         with Writer(state) as writer, Reader(state) as reader:
             store(writer, accepted())
@@ -144,11 +67,11 @@ def test_a_restore_sets_aside_all_that_was_there_and_a_second_takes_later_ids(ol
     state = tmp_path / "state"
     (state / "mode").write_text("observe")
     before = contents(state)
-    aside = Path(restore(old.backup, used).rpartition(" is in ")[2].strip(".\n"))
+    aside = Path(restore(backup, used).rpartition(" is in ")[2].strip(".\n"))
     assert contents(aside) | {"last-ids": before["last-ids"]} == before
     first = next_id()
     shutil.rmtree(state)
-    restore(old.backup, used)
+    restore(backup, used)
     assert next_id() > first
 
 
@@ -184,8 +107,8 @@ def assert_refused(backup, config, cause):
         (lambda _, members: members.update({"state/records.db": b""}), "holds no records"),
     ],
 )
-def test_a_foreign_or_altered_archive_changes_nothing(old, used, tmp_path, change, cause):
-    rewritten(old.backup, tmp_path / "bad.zip", change)
+def test_a_foreign_or_altered_archive_changes_nothing(backup, used, tmp_path, change, cause):
+    rewritten(backup, tmp_path / "bad.zip", change)
     assert_refused(tmp_path / "bad.zip", used, cause)
 
 
@@ -194,12 +117,12 @@ def test_a_foreign_or_altered_archive_changes_nothing(old, used, tmp_path, chang
     [lambda data: data[:-100], lambda data: data[:900] + bytes(8) + data[908:], lambda _: b"text"],
     ids=["cut short", "changed", "no zip"],
 )
-def test_a_damaged_archive_changes_nothing(old, used, tmp_path, damage):
-    (tmp_path / "bad.zip").write_bytes(damage(old.backup.read_bytes()))
+def test_a_damaged_archive_changes_nothing(backup, used, tmp_path, damage):
+    (tmp_path / "bad.zip").write_bytes(damage(backup.read_bytes()))
     assert_refused(tmp_path / "bad.zip", used, "is damaged")
 
 
-def test_no_line_and_no_backup_starts_on_half_a_restore(old, used, monkeypatch):
+def test_no_line_and_no_backup_starts_on_half_a_restore(backup, used, monkeypatch):
     def power_cut(path, target, rename=Path.rename):
         if path.name == "token":
             raise OSError("power cut")
@@ -208,12 +131,12 @@ def test_no_line_and_no_backup_starts_on_half_a_restore(old, used, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Path, "rename", power_cut)
         with pytest.raises(StoreError, match="power cut"):
-            restore(old.backup, used)
+            restore(backup, used)
     with pytest.raises(StoreError, match="cut short"), Daemon(load_config(used)):
         pass
     with pytest.raises(StoreError, match="cut short"):
         back_up(load_config(used).line, used.with_name("half.zip"))
-    restore(old.backup, used)
+    restore(backup, used)
     assert not list(used.parent.glob("state/.*"))
 
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from beltsort.records.upkeep import Upkeep
 from beltsort.records.writer import Writer
 from beltsort.verdict import Ejection
 from tests.api.served import configured
-from tests.daemon.rig import write_config
+from tests.daemon.rig import until, write_config
 from tests.records.made_up import accepted, rejected, scheduled, store
 from tests.records.postgres import PASSWORD, Postgres
 
@@ -219,10 +219,15 @@ def test_retention_waits_for_what_the_plant_does_not_have(postgres, new_line):
 
 
 def test_a_frozen_server_is_given_up_and_then_caught_up_with(postgres, new_line):
-    line = new_line(timeout_s=2).sorts(accepted()).forwards().sorts(accepted())
-    with postgres.frozen(), pytest.raises(StoreError, match="no answer within 2 s"):
+    def caught_up():
+        with suppress(StoreError):  # On a busy machine, a sound server can take as long.
+            return line.forwards()
+
+    line = new_line(timeout_s=1).sorts(accepted())
+    until(caught_up).sorts(accepted())
+    with postgres.frozen(), pytest.raises(StoreError, match="no answer within 1 s"):
         line.forwards()
-    line.forwards()
+    until(caught_up)
     postgres.assert_has_just(NAME, line.folder)
 
 

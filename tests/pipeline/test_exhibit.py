@@ -55,11 +55,17 @@ def test_a_kernel_is_not_read_under_the_references_of_another_camera(stored, nam
     with pytest.raises(CaptureError, match="do not fit references of 16 and 96"):
         Sampler(calibration, WAVELENGTHS_NM, Sampling()).sample(kernel)
     with pytest.raises(CaptureError, match="do not fit references of 16 and 96"):
-        FalseColour(calibration)(kernel.blocks[0].lines)
+        FalseColour(calibration)(kernel.blocks[0].lines, kernel.left_sample)
+
+
+def test_a_kernel_to_the_left_of_the_belt_is_unreadable(stored):
+    rewrite(stored, "corner", np.negative)
+    with pytest.raises(UNREADABLE, match="off the belt"):
+        read_kernel(stored)
 
 
 def test_the_probe_refuses_lines_that_end_early(stored):
-    with pytest.raises(CaptureError, match="79 samples"):
+    with pytest.raises(CaptureError, match="do not fit references of 16 and 96"):
         Probe(Painting().calibration(), WAVELENGTHS_NM)(read_kernel(stored).blocks[0].lines)
 
 

@@ -13,8 +13,8 @@ from beltsort.verdict import Reason
 
 def write_kernel(file: BinaryIO, kernel: Kernel) -> None:
     """`counts` is its box, (lines, bands, samples), and `mask` is (lines, samples)."""
-    place = kernel.place
-    samples = slice(place.first_sample, place.last_sample + 1)
+    place, left = kernel.place, kernel.left_sample
+    samples = slice(place.first_sample - left, place.last_sample + 1 - left)
     parts = [
         lines[max(place.first_line - first, 0) : max(place.last_line + 1 - first, 0), :, samples]
         for first, lines in kernel.blocks
@@ -25,16 +25,17 @@ def write_kernel(file: BinaryIO, kernel: Kernel) -> None:
 
 
 def read_kernel(path: Path) -> Kernel:
-    """Its lines end at its last sample."""
     with path.open("rb") as file, np.load(file) as stored:
         (first_line, first_sample), flaw = stored["corner"].tolist(), str(stored["flaw"])
         counts, mask = stored["counts"], stored["mask"].astype(np.bool_)
     if counts.ndim != 3 or counts.shape[::2] != mask.shape or not mask.any():
         raise ValueError(f"{path.name} has no mask that fits its pixels")
+    if first_sample < 0:
+        raise ValueError(f"{path.name} has a corner that is off the belt")
     place, mask = locate(mask, first_line, first_sample)
-    lines = np.pad(counts, ((0, 0), (0, 0), (first_sample, 0)))
-    blocks = (Block(first_line, read_only(lines)),)
-    return Kernel(place, mask, blocks, Reason(flaw) if flaw else None, place.last_line)
+    blocks = (Block(first_line, read_only(np.ascontiguousarray(counts))),)
+    reason = Reason(flaw) if flaw else None
+    return Kernel(place, mask, blocks, reason, place.last_line, first_sample)
 
 
 def write_references(file: BinaryIO, calibration: Calibration) -> None:

@@ -29,6 +29,8 @@ class Kernel:
     """Why no model may accept it."""
     closed_line: int
     """The last line of its cluster: nothing could be decided before that one."""
+    left_sample: int = 0
+    """Where its blocks' lines begin. Those of a stored kernel span only its box."""
 
 
 def locate(mask: Mask, top_line: int, left_sample: int) -> tuple[Place, Mask]:

@@ -74,9 +74,10 @@ class FalseColour:
         self._probe = Probe(calibration, colour_wavelengths(calibration.wavelengths_nm))
         self._samples = len(calibration.live)
 
-    def __call__(self, lines: Lines) -> np.ndarray:
-        """(lines, bands, samples) to (lines, samples, BGR). The lines may end early."""
-        samples = lines.shape[2]
-        if samples < self._samples:  # The probe takes only whole lines.
-            lines = cast(Lines, np.pad(lines, ((0, 0), (0, 0), (0, self._samples - samples))))
-        return shades(self._probe(read_only(lines))[..., :samples])
+    def __call__(self, lines: Lines, left: int = 0) -> np.ndarray:
+        """(lines, bands, samples) to (lines, samples, BGR). They may be a part, from `left` on."""
+        stop = left + lines.shape[2]
+        if left or stop < self._samples:  # The probe takes only whole lines.
+            margins = (left, max(self._samples - stop, 0))
+            lines = cast(Lines, np.pad(lines, ((0, 0), (0, 0), margins)))
+        return shades(self._probe(read_only(lines))[..., left:stop])

@@ -48,7 +48,7 @@ class Sampler:
     def sample(self, kernel: Kernel) -> Sample:
         left, calibration = kernel.place.first_sample, self._calibration
         lines, (bands, samples) = kernel.blocks[0].lines, calibration.dark.shape
-        if lines.shape[1] != bands or lines.shape[2] > samples:  # Stored ones may be narrower.
+        if lines.shape[1] != bands or kernel.left_sample + lines.shape[2] > samples:
             raise calibration.misfit(lines)
         pixels = _usable(kernel.mask, self._live, left)
         sums, glints = self._add_up(kernel, pixels)
@@ -71,10 +71,12 @@ class Sampler:
         place, (height, width) = kernel.place, pixels.shape
         sums = np.zeros((-(-height // self._bin_px), len(self._bands), width), np.float32)
         glints = np.zeros(pixels.shape, np.bool_)
+        left = place.first_sample - kernel.left_sample
+        ceiling = np.ascontiguousarray(self._calibration.ceiling[:, kernel.left_sample :])
         for first_line, lines in kernel.blocks:
             _add_lines(
-                lines, place.first_line - first_line, place.first_sample, self._spans,
-                self._bin_px, pixels, self._calibration.ceiling, sums, glints,
+                lines, place.first_line - first_line, left, self._spans,
+                self._bin_px, pixels, ceiling, sums, glints,
             )  # fmt: skip
         return sums, glints
 

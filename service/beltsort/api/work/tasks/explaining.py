@@ -47,14 +47,14 @@ def _from_the_store() -> Iterator[None]:
 def picture(counts: Path, references: Path) -> bytes:
     """A PNG of its box, a pixel for each, which is transparent outside the kernel."""
     kernel = read_kernel(counts)
-    colours = _false_colour(references)(kernel.blocks[0].lines)[:, -kernel.mask.shape[1] :]
+    colours = _false_colour(references)(kernel.blocks[0].lines, kernel.left_sample)
     return cv2.imencode(".png", np.dstack([colours, kernel.mask * np.uint8(255)]))[1].tobytes()
 
 
 @_from_the_store()
 def explain(counts: Path, references: Path, model_dir: Path | None) -> str:
     """The reply, as JSON. The kernel is sampled as its model was given it."""
-    calibration = read_references(references)
+    calibration = _references(references)
     model, good = _loaded(model_dir) if model_dir else (None, None)
     wavelengths_nm = model.card.wavelengths_nm if model else calibration.wavelengths_nm
     sampling = model.card.sampling if model else Sampling()
@@ -68,9 +68,12 @@ def explain(counts: Path, references: Path, model_dir: Path | None) -> str:
     return found.model_dump_json()
 
 
+_references = lru_cache(maxsize=4)(read_references)
+
+
 @lru_cache(maxsize=4)
 def _false_colour(references: Path) -> FalseColour:
-    return FalseColour(read_references(references))
+    return FalseColour(_references(references))
 
 
 @lru_cache(maxsize=1)

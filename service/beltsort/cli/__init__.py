@@ -4,6 +4,8 @@ Each of `COMMANDS` is a module here, which imports what it needs only when it is
 modules are what they share.
 """
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -55,6 +57,7 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or leaving takes 0.25 s, to collect Numba's objects one by one.
     try:
         app(prog_name="beltsort")
     except BeltsortError as error:

@@ -15,6 +15,7 @@ from tests.daemon.rig import Served, run, until, write_config
 LINES = {"small": 200, "large": 4000}
 TRAYS = {"small": "few", "large": "almonds"}
 TRAINING_S = {"small": 10, "large": 60}
+NETWORKS, NETWORK_S = ("proto-ds", "inception-resnet"), 60
 RAN = set()
 
 
@@ -89,7 +90,8 @@ def training(size):
         for method in BUILDERS:
             short = ["--epochs", "2"] * (method == "inception-resnet")
             options = "--method", method, *short, "--no-report"
-            yield command(f"train {' '.join(options)}", size, expected_s, *train, *options)
+            limit_s = NETWORK_S if method in NETWORKS else expected_s
+            yield command(f"train {' '.join(options)}", size, limit_s, *train, *options)
 
 
 def on_the_line(line, size):

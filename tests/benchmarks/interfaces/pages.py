@@ -36,8 +36,9 @@ def pages(line, size):
 
 
 def _opened(page, url, name, size):
-    """Until it is drawn and stays so. The note says how busy it then keeps the browser."""
+    """Until it is drawn and stays so. The CPU is the tab's own thread's, as is the note's."""
     devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     start_s, drawn_s = time.perf_counter(), math.inf
     page.goto(url, wait_until="commit")
     while (now_s := time.perf_counter()) < drawn_s + QUIET_S:
@@ -46,10 +47,13 @@ def _opened(page, url, name, size):
         drawn = page.evaluate(DRAWN)
         drawn_s = min(drawn_s, time.perf_counter()) if drawn else math.inf
         page.wait_for_timeout(15)
-    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+    cpu_s = _metric(devtools, "TaskDuration")
     page.wait_for_timeout(1000 * WATCHED_S)
-    metrics = {
-        one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]
-    }
-    note = f"then {metrics['TaskDuration'] / WATCHED_S:.0%} of a core, {metrics['Nodes']:,} nodes"
-    return Row(name, size, drawn_s - start_s, EXPECTED_S, note=note)
+    busy = (_metric(devtools, "TaskDuration") - cpu_s) / WATCHED_S
+    note = f"then {busy:.0%} of a core, {_metric(devtools, 'Nodes'):,} nodes"
+    return Row(name, size, drawn_s - start_s, EXPECTED_S, cpu_s, note)
+
+
+def _metric(devtools, name):
+    metrics = devtools.send("Performance.getMetrics")["metrics"]
+    return next(one["value"] for one in metrics if one["name"] == name)

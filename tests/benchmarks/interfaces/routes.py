@@ -3,7 +3,7 @@ listed as not timed until `_changes` knows how to call it."""
 
 import contextlib
 import re
-from statistics import median
+from statistics import mean, median
 
 import numpy as np
 import psutil
@@ -46,8 +46,10 @@ class Caller:
     def time(self, route, work, expected_s, note="", times=1):
         """Its first time counts. That of the repeats, if any, goes in the note."""
         reply, seconds, cpu_s = timed(work, self._cpu_s)
-        if times > 1 and seconds < 1:
-            note = f"then {1000 * median(timed(work, float)[1] for _ in range(times)):.0f} ms"
+        if times > 1 and seconds < 10 * expected_s:
+            _, walls_s, cpus_s = zip(*(timed(work, self._cpu_s) for _ in range(times)), strict=True)
+            again = f"then {1000 * median(walls_s):.0f} ms, {1000 * mean(cpus_s):.0f} of CPU"
+            note = "; ".join(filter(None, (note, again)))
         if isinstance(reply, dict) and reply["state"] != "done":
             seconds, note = None, f"FAILED: {reply['failure']}"
         if getattr(reply, "is_error", False):
@@ -60,6 +62,10 @@ class Caller:
         self(route, **request)
         name = f"{route}, until done"
         return self.time(name, lambda: finished(self.line.http, progress), expected_s)
+
+    def taken(self):
+        rows, self.rows = self.rows, []
+        return rows
 
     def _cpu_s(self):
         """The API's own, and its children's, whether they live or have ended."""
@@ -77,11 +83,13 @@ def routes(line, size):
     with contextlib.ExitStack() as tidying:
         for step in (_streams, _uploads, _changes, _set_up):
             step(call, tidying)
+            yield from call.taken()
         for route, operation in schema.items():
             if route.startswith("GET") and route not in call.called:
                 _read(call, route, operation)
-    untimed = [Row(route, size, None, note="not timed") for route in schema.keys() - call.called]
-    return [*call.rows, *untimed]
+                yield from call.taken()
+    yield from call.taken()
+    yield from (Row(route, size, None, note="not timed") for route in schema.keys() - call.called)
 
 
 def _read(call, route, operation):
@@ -90,7 +98,10 @@ def _read(call, route, operation):
     expected_s = READ_S
     if re.search(r"verdicts\.(csv|jsonl)|\.zip", route):
         expected_s = 0.5 + VERDICTS[call.size] / 100_000
-    call(route, expected_s, times=3, params={name: known[name] for name in names & known.keys()})
+    elif route == "GET /v1/kernels/{id}/picture.png":
+        expected_s = JOB_S  # The first starts a worker.
+    params = {name: known[name] for name in names & known.keys()}
+    call(route, expected_s, times=3 if expected_s < 5 else 1, params=params)
 
 
 def _streams(call, _):
@@ -115,13 +126,14 @@ def _uploads(call, _):
     line, wavelengths_nm = call.line, read_card(stock.model()).wavelengths_nm
     cube = npy(np.full((40, 30, len(wavelengths_nm)), 0.5, np.float32))
     form = {"wavelengths_nm": ",".join(map(str, wavelengths_nm))}
-    call("POST /v1/inspect", 0.5, note="a cube", files={"file": ("k.npy", cube)}, data=form)
+    sent = {"files": {"file": ("k.npy", cube)}, "data": form}
+    call("POST /v1/inspect", JOB_S, note="a cube", times=10, **sent)
     lines = UPLOADED_LINES[call.size]
     with contextlib.ExitStack() as stack:
         paths = (stock.capture(lines) / "capture").iterdir()
         files = [("file", (path.name, stack.enter_context(path.open("rb")))) for path in paths]
         call("POST /v1/inspect", 1 + lines / 1000, note=f"{lines} lines", files=files)
-    call("POST /v1/recheck", JOB_S, json={})
+    call("POST /v1/recheck", JOB_S, note="all that is stored", times=2, json={})
     call.spare = call("POST /v1/models", JOB_S, content=line.spare_zip.read_bytes()).json()["id"]
 
 
@@ -150,6 +162,7 @@ def _changes(call, tidying):
 def _set_up(call, tidying):
     http, piece = call.line.http, {"across_mm": 10, "valves": [2]}
     call("PUT /v1/mode", json={"mode": "observe"})
+    call("POST /v1/valves/aim", 3)
     call("POST /v1/valves/test", json={})
     call("DELETE /v1/valves/test")
     call("POST /v1/valves/alignment", json={"pieces": [piece] * 3})
@@ -171,4 +184,5 @@ def _set_up(call, tidying):
     call("DELETE /v1/recording")
     http.put("/v1/simulator", json={"feed": "mix"})
     call("POST /v1/calibration/{kind}", JOB_S, "dark")
+    call("PUT /v1/camera", 1, json={"exposure_ms": http.get("/v1/camera").json()["exposure_ms"]})
     http.put("/v1/mode", json={"mode": "sort"})

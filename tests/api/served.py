@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import httpx
+import numpy as np
 
 from beltsort.api.server import Server
 from beltsort.config import Config
+from beltsort.recipe import Setup
 from beltsort.status import LineStatus, Mode
+from beltsort.wire import Camera
 
 
 class StillLine:
@@ -26,6 +29,17 @@ class StillLine:
 
     def take(self, setup):
         self.setup = setup
+
+
+class SeeingLine(StillLine):
+    """Its camera has the exposure that it was last told to take."""
+
+    setup = Setup()
+
+    def glimpse(self):
+        timing = {"line_rate_hz": 100, "exposure_ms": self.setup.recipe.exposure_ms or 1}
+        camera = Camera(camera="still", samples=8, wavelengths_nm=[1000], full_scale=255, **timing)
+        return camera, 0, np.zeros((1, 8), np.uint16)
 
 
 def configured(state_dir, model_dir=None, port=0, **sections):

@@ -15,7 +15,7 @@ DESKTOP = {"width": 1440, "height": 900}
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     """Not for the session: while Playwright runs, no other test could start an event loop."""
     chromium = program("chromium")

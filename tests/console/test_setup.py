@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from statistics import fmean
 from types import SimpleNamespace
 
 import httpx
@@ -9,6 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.console.feeding import fed
 from tests.console.pages import answer
 from tests.daemon.rig import BELTSORT, until
 
@@ -26,6 +28,7 @@ def demo(tmp_path):
         try:
             link = until(lambda: re.search(r"(http://\S+)/#token=(\S+)", log.read_text()), 120)
             with httpx.Client(base_url=link[1], trust_env=False, timeout=30) as http:
+                http.headers["Authorization"] = f"Bearer {link[2]}"
                 yield SimpleNamespace(url=link[1], token=link[2], http=http, process=run)
         finally:
             run.terminate()
@@ -55,13 +58,8 @@ def record(page, lay, label, kernels):
     expect(page.get_by_role("row", name=label)).to_be_visible(timeout=SLOW_MS)
 
 
-def stage(demo, feed):
-    headers = {"Authorization": f"Bearer {demo.token}"}
-    return demo.http.put("/v1/simulator", json={"feed": feed}, headers=headers).json()
-
-
 def miss_three_pieces(page, demo):
-    stage(demo, "good")
+    demo.http.put("/v1/simulator", json={"feed": "good"})
     confirm(page, "Test with three pieces", "Fire the valves")
     for _ in range(3):
         page.get_by_role("radio", name="No", checked=False).click()
@@ -75,19 +73,7 @@ def trainers(demo):
 
 
 def share_rejected(demo, feed):
-    """Of the next 40 kernels that the model judges."""
-    staging, judged, after = stage(demo, feed), [], 0
-
-    def gather():
-        nonlocal after
-        page = demo.http.get("/v1/verdicts", params={"after": after, "limit": 1000}).json()
-        after = page["next"]
-        fed = (one for one in page["items"] if one["first_line"] >= staging["fed_from_line"])
-        judged.extend(one["decision"] == "reject" for one in fed if one["label"])
-        return len(judged) >= 40
-
-    until(gather, 120)
-    return sum(judged) / len(judged)
+    return fmean(one["decision"] == "reject" for one in fed(demo.http, feed, 40))
 
 
 @pytest.mark.timeout(900)

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from beltsort_models import bundled
+from tests.console.feeding import fed
 from tests.console.pages import token_of
 from tests.daemon.rig import Served, until, write_config
 
@@ -28,20 +29,6 @@ def line(tmp_path_factory):
         yield line
 
 
-def fed(line, feed, count):
-    """The verdicts of so many whole kernels of one class. The feed then stops."""
-    first_line = line.http.put("/v1/simulator", json={"feed": feed}).json()["fed_from_line"]
-
-    def judged():
-        own = [one for one in line.everything("/v1/verdicts") if one["first_line"] >= first_line]
-        whole = [one for one in own if one["label"]]
-        return len(whole) >= count and whole[:count]
-
-    verdicts = until(judged, 120)
-    line.http.put("/v1/simulator", json={"feed": "empty"})
-    return verdicts
-
-
 def stored(line, verdicts):
     ids = [verdict["id"] for verdict in verdicts]
     until(lambda: line.http.get(f"/v1/kernels/{ids[-1]}").is_success)
@@ -49,7 +36,7 @@ def stored(line, verdicts):
 
 
 def test_a_kernels_page_shows_its_patch_its_spectrum_and_its_verdict(line, console):
-    patches = [verdict for verdict in fed(line, "patch", 6) if verdict["label"] == "patch"]
+    patches = [verdict for verdict in fed(line.http, "patch", 6) if verdict["label"] == "patch"]
 
     def oddness(id):
         found = line.http.get(f"/v1/kernels/{id}/explanation").json()["map"]
@@ -70,7 +57,9 @@ def test_a_kernels_page_shows_its_patch_its_spectrum_and_its_verdict(line, conso
 
 
 def test_five_kernels_teach_a_new_class_and_good_ones_still_pass(line, console):
-    five = stored(line, [one for one in fed(line, "damp", 10) if one["reason"] == "foreign"])[:5]
+    five = stored(line, [one for one in fed(line.http, "damp", 10) if one["reason"] == "foreign"])[
+        :5
+    ]
     page = console(line.url, "/kernels?reason=foreign", token_of(line.http), **TABLET)
     page.get_by_label(f"Select kernel {five[0]}", exact=True).tap()
     for id in five[1:]:
@@ -93,7 +82,7 @@ def test_five_kernels_teach_a_new_class_and_good_ones_still_pass(line, console):
     page.get_by_role("dialog").get_by_role("button", name="Activate").tap()
     expect(page.get_by_text("The line now judges by the taught model.")).to_be_visible()
 
-    damp, good = fed(line, "damp", 30), fed(line, "good", 30)
+    damp, good = fed(line.http, "damp", 30), fed(line.http, "good", 30)
     assert sum(verdict["label"] == "damp" for verdict in damp) >= 27
     assert {verdict["decision"] for verdict in damp} == {"reject"}
     assert sum(verdict["decision"] == "accept" for verdict in good) >= 27

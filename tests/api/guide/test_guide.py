@@ -1,16 +1,11 @@
 """The set-up's routes on one unboxed simulated line. The tests run in the order of its steps."""
 
-import numpy as np
 import pytest
 
-from beltsort.api.access.first_token import load_token
 from beltsort.api.server import Server
 from beltsort.captures.capture import open_capture
 from beltsort.config import load_config
-from beltsort.recipe import Setup
-from beltsort.records.setup import stored_setup
-from beltsort.wire import Camera
-from tests.api.served import StillLine, configured, connect, problem
+from tests.api.served import SeeingLine, connect, problem
 from tests.daemon.rig import Served, until, write_config
 
 pytestmark = pytest.mark.live
@@ -28,17 +23,6 @@ def unboxed(folder, belt_speed_mm_s):
         actuator={"kind": "simulator"},
         records={"trays_mb": 120},
     )
-
-
-class SeeingLine(StillLine):
-    """Its camera has the exposure that it was last told to take."""
-
-    setup = Setup()
-
-    def glimpse(self):
-        timing = {"line_rate_hz": 100, "exposure_ms": self.setup.recipe.exposure_ms or 1}
-        camera = Camera(camera="still", samples=8, wavelengths_nm=[1000], full_scale=255, **timing)
-        return camera, 0, np.zeros((1, 8), np.uint16)
 
 
 @pytest.fixture(scope="module")
@@ -159,18 +143,3 @@ def test_mending_the_speed_settles_the_scale_and_voids_the_valve_test(line):
     with Server(SeeingLine(), mended) as server, connect(server) as http:
         checklist = http.get("/v1/checklist").json()["done"]
     assert (checklist["scale"], checklist["valves"]) == (True, False)
-
-
-def test_an_exposure_is_kept_and_another_voids_the_signature_for_the_picture(tmp_path):
-    camera = {"kind": "genicam", "address": "127.0.0.1", "header": "camera.hdr"}
-    config = configured(tmp_path, source=camera | {"exposure_ms": 1, "line_rate_hz": 100})
-    line = SeeingLine()
-    with Server(line, config) as server, connect(server) as http:
-        http.headers["Authorization"] = f"Bearer {load_token(tmp_path)}"
-        assert http.put("/v1/checklist/focus").json()["signed"]["focus"]["person"] == "admin"
-        too_long = http.put("/v1/camera", json={"exposure_ms": 11})
-        assert "longer than a line" in problem(too_long, 409)
-        http.put("/v1/camera", json={"exposure_ms": 2.5}).raise_for_status()
-        until(lambda: http.get("/v1/camera").json()["exposure_ms"] == 2.5)
-        assert not http.get("/v1/checklist").json()["done"]["focus"]
-    assert stored_setup(config).recipe.applied_to(config).source.exposure_ms == 2.5

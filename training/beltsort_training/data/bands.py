@@ -13,6 +13,8 @@ _WINDOW = 5
 """The bands that are kept start and end with this many quiet ones in a row."""
 _FEWEST_BANDS = 32
 """With fewer, neighbouring bands differ by signal, and noise cannot be told from it."""
+_ENOUGH_KERNELS = 1000
+"""To measure noise on. All of many would double the memory that training takes."""
 
 
 def quiet_bands(data: Dataset) -> slice:
@@ -20,7 +22,8 @@ def quiet_bands(data: Dataset) -> slice:
     bands = len(data.wavelengths_nm)
     if bands < _FEWEST_BANDS:
         return slice(0, bands)
-    spectra = np.concatenate([example.spectra[::4] for example in data.examples])
+    some = data.examples[:: len(data.examples) // _ENOUGH_KERNELS + 1]
+    spectra = np.concatenate([example.spectra[::4].copy() for example in some])
     # Spectra are smooth, so what varies in their second difference is noise.
     bends = np.diff(spectra, 2)
     noise = np.median(np.abs(bends - np.median(bends, axis=0)), axis=0)

@@ -23,7 +23,7 @@ from beltsort_training.teaching import Parent, teach
 from beltsort_training.training import Aims
 
 DRAWS, TAUGHT = 10, 5
-CASES = ("fx17:damp", "n17e:damp", "fx17:stale", "fx17:patch")
+CASES = ("fx17:damp", "n17e:damp", "fx17:foreign", "fx17:stale", "fx17:patch")
 
 
 def trays(parent, camera, seed, counts):

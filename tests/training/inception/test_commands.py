@@ -48,6 +48,7 @@ def test_a_bad_option_is_named(beltsort, table, option, value):
 
 
 def test_compare_runs_the_papers_table(beltsort, table, monkeypatch):
+    made_up.write_table(table, good=15, bad=15)
     monkeypatch.setattr(
         paper_table, "Recipe", lambda epochs: recipe.Recipe(epochs=epochs, batch=4, fewest_steps=1)
     )

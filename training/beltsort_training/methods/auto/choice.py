@@ -24,8 +24,7 @@ _MOST_WINNERS = 3
 _LANDMARKS = 128
 _GAINS = 2 ** np.arange(-3, 11.1, 0.5)
 """Scores have a variance of 1, and one far class leaves little of that to the others."""
-_LEAST_LOG = np.log(1e-4)
-"""Without a floor, to keep some doubt about a far class, such as stones, it would doubt all."""
+_LEAST_PROBABILITY, _FEW = 1e-4, 12
 _UNTESTED_GAIN = 2.0
 
 
@@ -55,10 +54,13 @@ class _Contest:
         targets, classes = self.tested.targets, self.tested.classes
         truth = np.eye(classes)[:, targets]
         # Platt's soft targets: n examples that are all right do not show certainty.
-        doubt = 1 / (np.bincount(targets)[targets] + 2)
+        counts = np.bincount(targets)[targets]
+        doubt = 1 / (counts + 2)
         soft = truth * (1 - doubt) + (1 - truth) * doubt / (classes - 1)
+        # Without a floor, a few stones that lie far from all else would make it doubt every class.
+        floor = np.log(np.where(counts < _FEW, doubt**2, _LEAST_PROBABILITY))
         logs = log_softmax(_GAINS[:, None, None] * scores, axis=1)
-        best = np.argmax((logs.clip(_LEAST_LOG) * soft).sum(axis=1) @ self.tested.weights)
+        best = np.argmax((logs.clip(floor) * soft).sum(axis=1) @ self.tested.weights)
         return _Tried(_GAINS[best], np.square(np.exp(logs[best]) - truth).sum(axis=0))
 
     def sure_lead(self, lead: Doubles) -> float:

@@ -14,8 +14,8 @@ test-live: .venv/.dev
 	$(BIN)/pytest -m live $(ARGS)
 
 test-beside: .venv/.dev
-	nice -n 19 $(MAKE) lint
-	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest -m 'not live' $(ARGS)
+	chrt --idle 0 $(MAKE) lint
+	OMP_NUM_THREADS=1 chrt --idle 0 $(BIN)/pytest -m 'not live' $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -11,7 +11,7 @@ import psutil
 from beltsort.model.folder import read_card
 from tests.api.uploads import npy
 from tests.benchmarks import stock
-from tests.benchmarks.interfaces.line import VERDICTS, finished
+from tests.benchmarks.interfaces.line import LABELLED, VERDICTS, finished
 from tests.benchmarks.interfaces.timing import Row, timed
 
 UPLOADED_LINES = {"small": 200, "large": 1500}
@@ -133,7 +133,8 @@ def _uploads(call, _):
         paths = (stock.capture(lines) / "capture").iterdir()
         files = [("file", (path.name, stack.enter_context(path.open("rb")))) for path in paths]
         call("POST /v1/inspect", 1 + lines / 1000, note=f"{lines} lines", files=files)
-    call("POST /v1/recheck", JOB_S, note="all that is stored", times=2, json={})
+    kernels = LABELLED[call.size]
+    call("POST /v1/recheck", JOB_S, note=f"{kernels} kernels", times=2, json={"kernels": kernels})
     call.spare = call("POST /v1/models", JOB_S, content=line.spare_zip.read_bytes()).json()["id"]
 
 

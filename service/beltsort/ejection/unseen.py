@@ -28,7 +28,7 @@ class Stretch:
 
     def words(self) -> str:
         if self.lines:
-            return f"{len(self.lines)} lines were not judged in time"
+            return f"{len(self.lines)} lines were not judged"
         return self.cause or f"the camera paused before line {self.lines.start}"
 
 

@@ -1,10 +1,9 @@
 """Committed verdicts and events, a page at a time. Reading never holds up the writer."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import RowMapping, ScalarSelect, Select, Table, func, inspect, select
+from sqlalchemy import ScalarSelect, Select, Table, func, inspect, select
 
 from beltsort.records import FILE_NAME, tables
 from beltsort.records.database import reading_engine, transaction
@@ -99,11 +98,13 @@ class Reader:
     def _verdicts(self, query: Select[Any]) -> list[Verdict]:
         return [Verdict(**row) for row in self._rows(query)]
 
-    def _rows(self, query: Select[Any]) -> Sequence[RowMapping]:
+    def _rows(self, query: Select[Any]) -> list[dict[str, Any]]:
         """No rows while the recorder, on its first start, has yet to make the tables."""
         if not self._path.exists():
             return []
         with transaction(self._engine) as connection:
             if not inspect(connection).has_table(tables.verdicts.name):
                 return []
-            return connection.execute(query).mappings().all()
+            result = connection.execute(query)
+            names = tuple(result.keys())
+            return [dict(zip(names, row, strict=True)) for row in result.all()]

@@ -1,7 +1,8 @@
 """Two sorting lines and one PostgreSQL, which crashes in mid-run."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
+import psutil
 import pytest
 from typer.testing import CliRunner
 
@@ -35,6 +36,11 @@ def alarms(line):
     return [alarm["code"] for alarm in line.status()["alarms"]]
 
 
+def gave_way(line):
+    with suppress(ValueError, psutil.Error):
+        return line.child("forwarder").nice() == 19
+
+
 def test_two_lines_sort_through_a_crash_of_the_server_and_it_ends_up_with_everything(tmp_path):
     with Postgres() as postgres, ExitStack() as running:
         plant = postgres.new_plant()
@@ -48,14 +54,16 @@ def test_two_lines_sort_through_a_crash_of_the_server_and_it_ends_up_with_everyt
         postgres.crash()
         until(lambda: all(forwarding(line)["backlog"] > 5 for line in lines), 90)
         lines[1].child("forwarder").kill()
-        until(lambda: lines[1].status()["restarts"] and forwarding(lines[1])["fault"], 90)
+        # A forwarder lowers its priority after its first status, which is then its own.
+        until(lambda: lines[1].status()["restarts"] and gave_way(lines[1]), 90)
         for line in lines:
+            until(lambda line=line: forwarding(line)["fault"] and "forward" in alarms(line), 90)
             status = until(lambda line=line: (now := line.status())["ready"] and now)
             metrics = line.metrics()
             assert status["forward"]["fault"].startswith(f"PostgreSQL at 127.0.0.1:{postgres.port}")
             assert metrics['beltsort_alarm{code="forward"}'] == 1
             assert metrics["beltsort_forward_up"] == 0 < metrics["beltsort_forward_lag_seconds"]
-            assert line.child("forwarder").nice() == 19
+            assert gave_way(line)
             assert "s3cret" not in str(status)
 
         postgres.start()

@@ -9,9 +9,12 @@ import zmq
 
 from beltsort import wire
 from beltsort.acquisition import curve
-from beltsort.acquisition.source import PATIENCE_S, Exposed, Source, most_lines_at_once
+from beltsort.acquisition.source import CATCH_UP, PATIENCE_S, Exposed, Source, most_lines_at_once
 
 MAX_QUEUED_BYTES = 256 << 20
+"""In messages of the usual size. Those of a source that is catching up are larger."""
+MAX_QUEUED_MESSAGES = 250
+"""A quarter of a second at least, which rides out a hiccup in the daemon."""
 HELLO_EVERY_NS = 1_000_000_000
 
 
@@ -27,9 +30,9 @@ class Sender:
         self._references = source.references()
         self._hello_due_ns = 0
         camera = source.camera
-        largest_bytes = camera.line_bytes * most_lines_at_once(camera.line_rate_hz)
+        usual_bytes = camera.line_bytes * most_lines_at_once(camera.line_rate_hz) // CATCH_UP
         self._socket = zmq.Context().socket(zmq.PUSH)
-        self._socket.sndhwm = min(max(MAX_QUEUED_BYTES // largest_bytes, 4), 1000)
+        self._socket.sndhwm = min(max(MAX_QUEUED_BYTES // usual_bytes, 4), MAX_QUEUED_MESSAGES)
         self._socket.immediate = True  # Nothing is queued for a daemon that is not there.
         self._socket.ipv6 = "[" in endpoint
         if keys:

@@ -16,8 +16,11 @@ MS, LINES = 10**6, 3000
 def share_ejected(**settings):
     """A line each millisecond, and pulses at every bad kernel as these settings would give them."""
     belt = Belt(Scene(defect_rate=0.3, load=40))
-    camera, pace = SimpleNamespace(samples=640, period_ns=MS), SimpleNamespace(t_ns=lambda _: 0)
-    simulator = SimpleNamespace(belt=belt, camera=camera, pace=pace, next_line=LINES)
+    camera, metronome = (
+        SimpleNamespace(samples=640, period_ns=MS),
+        SimpleNamespace(t_ns=lambda _: 0),
+    )
+    simulator = SimpleNamespace(belt=belt, camera=camera, metronome=metronome, next_line=LINES)
     manifold = Manifold(simulator, SimulatedManifold(), LINE)
     told = Valves(**{"valves": 64, "distance_mm": 150, "valve_delay_ms": 2} | settings)
     lanes, truths = Lanes(told, 300), belt.objects(0, LINES)

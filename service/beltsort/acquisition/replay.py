@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import ValidationError
 
-from beltsort.acquisition.source import Exposed, Pace
+from beltsort.acquisition.source import Exposed, Metronome
 from beltsort.arrays import Lines
 from beltsort.captures.capture import open_capture
 from beltsort.config import ReplaySource
@@ -48,11 +48,11 @@ class Replay:
         return self._counts(self._capture.dark[None]), self._counts(self._capture.white[None])
 
     def exposures(self) -> Iterator[Exposed | None]:
-        pace, line = Pace(self.camera), 0
+        metronome, line = Metronome(self.camera), 0
         for rest in self.blocks():
             while len(rest):
-                due, rest = np.split(rest, [pace.wait(line)])
-                yield Exposed(line, pace.t_ns(line), due) if len(due) else None
+                due, rest = np.split(rest, [metronome.wait(line)])
+                yield Exposed(line, metronome.t_ns(line), due) if len(due) else None
                 line += len(due)
 
     def blocks(self) -> Iterator[Counts]:

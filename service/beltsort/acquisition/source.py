@@ -37,7 +37,7 @@ def most_lines_at_once(line_rate_hz: float) -> int:
     return CATCH_UP * math.ceil(line_rate_hz / MAX_MESSAGES_PER_S)
 
 
-class Pace:
+class Metronome:
     """A camera's clock: line 0 is exposed shortly after this is made."""
 
     def __init__(self, camera: Camera) -> None:

@@ -29,9 +29,9 @@ class Manifold:
     def switch(self, t_ns: int, outputs: Outputs) -> None:
         """Scores what passed under the outputs that held until now."""
         simulator = self._simulator
-        if not simulator.pace:
+        if not simulator.metronome:
             return
-        line = (t_ns - self._lag_ns - simulator.pace.t_ns(0)) / simulator.camera.period_ns
+        line = (t_ns - self._lag_ns - simulator.metronome.t_ns(0)) / simulator.camera.period_ns
         line = min(max(line, self._since_line), simulator.next_line)
         if self._outputs.ready:
             for truth in simulator.belt.objects(int(self._since_line), int(line)):

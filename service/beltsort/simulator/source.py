@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from beltsort.acquisition.source import Exposed, Pace
+from beltsort.acquisition.source import Exposed, Metronome
 from beltsort.config import SimulatorSource
 from beltsort.simulator.camera import SimulatedCamera
 from beltsort.simulator.outline import draw_outlines
@@ -54,7 +54,7 @@ class Simulator:
             exposure_ms=profile.exposure_ms,
             simulated=True,
         )
-        self.pace: Pace | None = None
+        self.metronome: Metronome | None = None
         """From when the belt starts."""
         self.next_line = 0
 
@@ -69,14 +69,14 @@ class Simulator:
         return dark, white
 
     def exposures(self) -> Iterator[Exposed | None]:
-        pace = self.pace = Pace(self.camera)
+        metronome = self.metronome = Metronome(self.camera)
         buffered = max(round(_BUFFERED_S * self.camera.line_rate_hz), 8)
         end = self._lines or 2**53
-        while (line := max(self.next_line, pace.exposed() - buffered)) < end:
-            count = min(pace.wait(line), end - line)
+        while (line := max(self.next_line, metronome.exposed() - buffered)) < end:
+            count = min(metronome.wait(line), end - line)
             self.next_line = line + count
             sent = count and line / self.camera.line_rate_hz % 1 >= self.staging.drop
-            yield Exposed(line, pace.t_ns(line), self.expose(line, count)) if sent else None
+            yield Exposed(line, metronome.t_ns(line), self.expose(line, count)) if sent else None
 
     def stage(self, changes: dict[str, Any]) -> None:
         """Changes some fields of `staging`, from the next line on."""

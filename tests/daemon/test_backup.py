@@ -9,15 +9,20 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from sqlalchemy import select
 from typer.testing import CliRunner
 
+from beltsort.api.access.first_token import load_token
+from beltsort.api.access.people import People, Role
 from beltsort.cli import app
 from beltsort.config import load_config
 from beltsort.daemon.backup.backup import back_up, destination, prune
 from beltsort.daemon.locks import only_copier
 from beltsort.daemon.supervisor import Daemon
 from beltsort.errors import BeltsortError, StoreError
+from beltsort.records import journal, lots, tables
 from beltsort.records.reader import Reader
+from beltsort.records.store import Store
 from beltsort.records.writer import Writer
 from tests.daemon.rig import write_config
 from tests.records.made_up import accepted, store
@@ -73,6 +78,39 @@ def test_a_restore_sets_aside_all_that_was_there_and_a_second_takes_later_ids(
     shutil.rmtree(state)
     restore(backup, used)
     assert next_id() > first
+
+
+def test_a_restore_undoes_no_hold_and_no_revocation(tmp_path):
+    config, state = tried_once(tmp_path), tmp_path / "state"
+    with closing(Store(state)) as records:
+        people = People(records, first := load_token(state))
+        admin = people.holder(first)
+        revoked = people.admit("Ola", Role.QUALITY, admin)
+        with records.writing() as connection:
+            lot = lots.add(connection, "A", "admin")
+            lots.close(connection, "A")
+        back_up(load_config(config).line, tmp_path / "backup.zip")
+        people.revoke("Ola", admin)
+        later = people.admit("Kim", Role.OPERATOR, admin)
+        with records.writing() as connection:
+            journal.hold(connection, lot, "the laboratory found toxin", "admin")
+    (state / "token").unlink()
+    replaced = load_token(state)
+
+    assert "even if revoked" not in restore(tmp_path / "backup.zip", config)
+    with closing(Store(state)) as records, records.reading() as connection:
+        people = People(records, load_token(state))
+        works = [bool(people.holder(token)) for token in (revoked, first, later, replaced)]
+        assert works == [False, False, True, True]
+        hold = connection.scalar(select(tables.lots.c.hold).where(tables.lots.c.id == lot))
+        assert "the laboratory found toxin" in hold
+
+
+def test_damaged_records_do_not_stand_in_the_way_of_a_restore(backup, used, tmp_path):
+    (tmp_path / "state" / "records.db").write_bytes(b"noise" * 1000)
+    assert "even if revoked since: the first token" in restore(backup, used)
+    with Reader(tmp_path / "state") as reader:
+        assert reader.last_id()
 
 
 def rewritten(backup, path, change):

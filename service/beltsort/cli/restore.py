@@ -17,10 +17,10 @@ def restore(
     from beltsort.verdict import rfc3339
 
     settings = load_config(config)
-    made, set_aside, people = restoring.restore(settings.line, backup)
+    made, set_aside, revived = restoring.restore(settings.line, backup)
     print(f"Line {settings.line.name} is as it was at {rfc3339(made)}.")
     print(f"It will start in the mode `{stored_mode(settings)}`. Its open lot is on hold.")
-    tokens = ", ".join(["the first token", *people])
-    print(f"These work as they did then, even if revoked or replaced since: {tokens}.")
+    if revived:
+        print(f"These work as they did then, even if revoked since: {', '.join(revived)}.")
     if set_aside:
         print(f"What was there before is in {set_aside}.")

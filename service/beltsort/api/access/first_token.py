@@ -11,9 +11,13 @@ from beltsort.errors import ConfigError
 _TOKEN = re.compile(rb"[!-~]{16,512}")
 
 
+def token_file(state_dir: Path) -> Path:
+    return state_dir / "token"
+
+
 def load_token(state_dir: Path) -> str:
-    """The token in `state_dir/token`, which is made on the first start."""
-    path = state_dir / "token"
+    """It is made on the first start."""
+    path = token_file(state_dir)
     try:
         if not path.exists():
             _make(path)

@@ -14,7 +14,7 @@ from beltsort.config import LineSettings
 from beltsort.daemon.backup.archive import CONFIG, FORMAT, MANIFEST, STAMP, STATE, Manifest
 from beltsort.daemon.backup.contents import copy_records, other_files
 from beltsort.daemon.backup.folder import usable_revision
-from beltsort.daemon.backup.pace import Pace
+from beltsort.daemon.backup.throttle import Throttle
 from beltsort.daemon.locks import only_copier
 from beltsort.disk import sync
 from beltsort.errors import RefusalError, StoreError
@@ -82,21 +82,21 @@ def _write(draft: Path, line: LineSettings, config_file: Path | None) -> None:
     """The records come first, so that every model and kernel that they name is there after."""
     state_dir, records, made = line.state_dir, draft.with_name(FILE_NAME), datetime.now(UTC)
     copy_records(state_dir, records)
-    pace = Pace(draft, state_dir)
+    throttle = Throttle(draft, state_dir)
     with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        files = {FILE_NAME: _add(archive, f"{STATE}/{FILE_NAME}", records, pace)}
+        files = {FILE_NAME: _add(archive, f"{STATE}/{FILE_NAME}", records, throttle)}
         for path in other_files(state_dir, records):
             name = path.relative_to(state_dir).as_posix()
             with suppress(FileNotFoundError):  # The line has deleted it since.
-                files[name] = _add(archive, f"{STATE}/{name}", path, pace)
+                files[name] = _add(archive, f"{STATE}/{name}", path, throttle)
         if config_file:
-            _add(archive, CONFIG, config_file, pace)
+            _add(archive, CONFIG, config_file, throttle)
         about = Manifest(format=FORMAT, software=software(), line=line.name, made=made, files=files)
         archive.writestr(MANIFEST, about.model_dump_json(indent=1))
 
 
-def _add(archive: ZipFile, name: str, path: Path, pace: Pace) -> int:
+def _add(archive: ZipFile, name: str, path: Path, throttle: Throttle) -> int:
     """Returns when the file was last changed, in ns."""
     with path.open("rb") as file, archive.open(name, "w", force_zip64=True) as member:
-        pace.copy(file, member)
+        throttle.copy(file, member)
         return os.fstat(file.fileno()).st_mtime_ns

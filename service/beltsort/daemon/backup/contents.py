@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from beltsort.daemon.backup.folder import stays
-from beltsort.daemon.backup.pace import STEP_BYTES, Pace
+from beltsort.daemon.backup.throttle import STEP_BYTES, Throttle
 from beltsort.errors import StoreError
 from beltsort.records import FILE_NAME, evidence
 
@@ -15,7 +15,7 @@ _PAGE_BYTES = 4096
 
 def copy_records(state_dir: Path, copy: Path) -> None:
     """As they were at one moment. Reading them holds up no writer."""
-    path, pace = state_dir / FILE_NAME, Pace(copy, state_dir)
+    path, throttle = state_dir / FILE_NAME, Throttle(copy, state_dir)
     with closing(sqlite3.connect(copy)) as target:
         target.execute("PRAGMA journal_mode = OFF")
         # Closed as soon as can be: while it reads, the recorder's log can only grow.
@@ -23,7 +23,9 @@ def copy_records(state_dir: Path, copy: Path) -> None:
             # Outside a transaction, the copy would begin again at each of the recorder's commits.
             source.execute("BEGIN")
             source.execute("SELECT count(*) FROM sqlite_master").fetchone()
-            source.backup(target, pages=STEP_BYTES // _PAGE_BYTES, progress=lambda *_: pace.step())
+            source.backup(
+                target, pages=STEP_BYTES // _PAGE_BYTES, progress=lambda *_: throttle.step()
+            )
         # A bad backup must not take the place of the last good one.
         if (finding := target.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise StoreError(

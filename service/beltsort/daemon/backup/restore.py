@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
+from beltsort.api.access.first_token import token_file
 from beltsort.config import LineSettings
 from beltsort.daemon.backup.archive import STAMP, STATE, Manifest, opened
 from beltsort.daemon.backup.folder import HALF_RESTORED, SET_ASIDE, stays
-from beltsort.daemon.backup.pace import Pace
+from beltsort.daemon.backup.throttle import Throttle
 from beltsort.daemon.locks import claim, in_use, only_copier
 from beltsort.daemon.mode import forget_sort
 from beltsort.disk import sync
@@ -25,8 +26,8 @@ from beltsort.verdict import rfc3339
 class Restored(NamedTuple):
     made: datetime
     set_aside: Path | None
-    people: list[str]
-    """Those whose tokens work, as they did when the backup was made."""
+    revived: list[str]
+    """Tokens that come from the backup, as nothing here could say if they were revoked since."""
 
 
 def restore(line: LineSettings, path: Path) -> Restored:
@@ -70,12 +71,16 @@ def _restore(state_dir: Path, archive: ZipFile, manifest: Manifest) -> Restored:
             _unpack(archive, name, new, changed_ns)
         if not stored_revision(new / FILE_NAME):
             raise StoreError(f"{archive.filename} holds no records; use another backup")
-        people = carry_on(new, state_dir, manifest.made)
+        revived = carry_on(new, state_dir, manifest.made)
+        if token_file(state_dir).exists():
+            shutil.copyfile(token_file(state_dir), token_file(new))
+        elif token_file(new).exists():
+            revived.insert(0, "the first token")
         forget_sort(new)
         for path in new.rglob("*"):
             path.chmod(0o700 if path.is_dir() else 0o600)
             sync(path)
-        return Restored(manifest.made, _swap(state_dir, new), people)
+        return Restored(manifest.made, _swap(state_dir, new), revived)
     finally:
         shutil.rmtree(new)
 
@@ -84,7 +89,7 @@ def _unpack(archive: ZipFile, name: str, folder: Path, changed_ns: int) -> None:
     path = folder / name
     path.parent.mkdir(parents=True, exist_ok=True)
     with archive.open(f"{STATE}/{name}") as member, path.open("xb") as file:
-        Pace(path, folder).copy(member, file)
+        Throttle(path, folder).copy(member, file)
     os.utime(path, ns=(changed_ns, changed_ns))
 
 

@@ -13,7 +13,7 @@ RESERVE_BYTES = 256 << 20
 """Five hours of verdicts. Evidence leaves more than this free, so a backup can have the rest."""
 
 
-class Pace:
+class Throttle:
     def __init__(self, written: Path, state_dir: Path) -> None:
         self._written, self._state_dir = written, state_dir
         self._same_disk = written.parent.stat().st_dev == state_dir.stat().st_dev

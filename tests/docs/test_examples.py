@@ -40,7 +40,9 @@ def daemon(folder):
 
 @contextlib.contextmanager
 def sending(daemon):
-    with subprocess.Popen([sys.executable, EXAMPLES / "sender.py", daemon.endpoint]) as sender:
+    """A shell's background job ignores Ctrl-C, and its children would too."""
+    command = [sys.executable, EXAMPLES / "sender.py", daemon.endpoint]
+    with subprocess.Popen(["env", "--default-signal=INT", *command]) as sender:
         try:
             yield sender
         finally:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from beltsort.captures.capture import open_capture
-from beltsort.model import cores
+from beltsort.model import cores, session
 from beltsort.model.pace import Pace
 from beltsort.model.session import Model
 from beltsort.pipeline.offline import judge_capture
@@ -55,6 +55,19 @@ def test_only_a_heavy_model_gets_threads_and_a_line_keeps_a_core(
     model = cores.load_for_a_line(folder, "cpu")
     begun = set(THREADS.iterdir()) - before
     assert (model.threads, len(begun)) == (threads, threads - 1)
+
+
+@pytest.mark.parametrize(
+    ("provider", "kernel_s", "tried"), [("auto", 0.003, 0), ("auto", 0.005, 1), ("cpu", 0.06, 0)]
+)
+def test_auto_asks_for_a_gpu_only_for_a_heavy_model(
+    tmp_path, monkeypatch, provider, kernel_s, tried
+):
+    asked = []
+    monkeypatch.setattr(Pace, "of", lambda _: Pace({1: kernel_s}))
+    monkeypatch.setattr(session, "_has_cuda", lambda: asked.append("?"))
+    cores.load_on_cores(write_model(tmp_path), provider, cores=1)
+    assert len(asked) == tried
 
 
 def test_threads_change_neither_the_verdicts_nor_their_order(tmp_path):

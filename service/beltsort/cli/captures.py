@@ -13,6 +13,7 @@ from beltsort.captures.capture import Capture, find_captures, open_capture
 from beltsort.captures.tables import is_table
 from beltsort.cli.rows import Row
 from beltsort.errors import BeltsortError, CaptureError, ModelError, TableError
+from beltsort.model.cores import load_on_cores
 from beltsort.model.session import Model, Provider
 from beltsort.pipeline import offline
 from beltsort.pipeline.overlay import Outline, Overlay
@@ -88,7 +89,7 @@ def inspect_each(captures: Sequence[Path], order: Order) -> Iterator[Outcome]:
 
 def _inspect(path: Path, order: Order) -> Outcome:
     """A model that cannot be used is no fault of the capture's, and ends the whole run."""
-    model = Model(order.model, order.provider) if order.model else None
+    model = load_on_cores(order.model, order.provider, cores=1) if order.model else None
     if model and model.id != order.model_id:
         raise ModelError(
             f"{order.model}: a worker finds model {model.id} there, not {order.model_id}; "

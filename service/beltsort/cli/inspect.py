@@ -91,8 +91,7 @@ def _inspect_many(
     captures: list[Path], order: "Order", format: Format, jobs: int | None, scheduler: str | None
 ) -> None:
     from beltsort.cli.captures import inspect_each
-    from beltsort.model.cores import usable_cores
-    from beltsort.model.session import Model
+    from beltsort.model.cores import load_on_cores, usable_cores
 
     failures, named = 0, len(captures) > 1
 
@@ -106,7 +105,7 @@ def _inspect_many(
 
     with workers.connect(scheduler, jobs) as cluster:
         if order.model:
-            model = Model(order.model, "cpu" if cluster else order.provider)
+            model = load_on_cores(order.model, "cpu" if cluster else order.provider, cores=1)
             _announce(model, "the cluster" if cluster else model.provider)
             order = replace(order, model_id=model.id)
             if model.provider == "cuda":  # Each process would fill the GPU with its own copy.

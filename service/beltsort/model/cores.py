@@ -1,4 +1,4 @@
-"""Gives a heavy model the cores that are to be had. A light one stays on its caller's thread."""
+"""Gives a heavy model a GPU, or the cores to be had. A light one stays on its caller's thread."""
 
 import contextlib
 import os
@@ -15,12 +15,15 @@ _CGROUPS, _OWN_CGROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def load_on_cores(folder: Path, provider: Provider, cores: int) -> Model:
-    """The model on as many threads as it can keep busy, up to one for each of the `cores`."""
-    model = Model(folder, provider)
-    if model.provider != "cpu" or cores < 2:
-        return model
-    threads = min(cores, int(Pace.of(model).seconds[1] / SHORTEST_SHARE_S))
-    return Model(folder, "cpu", threads) if threads > 1 else model
+    """The model on as many threads as it can keep busy, up to one for each of the `cores`.
+
+    One that is too light for a second thread is too light for a GPU, unless that is asked for.
+    """
+    if provider == "cuda":
+        return Model(folder, provider)
+    model = Model(folder, "cpu")
+    threads = int(Pace.of(model).seconds[1] / SHORTEST_SHARE_S)
+    return Model(folder, provider, min(threads, cores)) if threads > 1 else model
 
 
 def load_for_a_line(folder: Path, provider: Provider) -> Model:

@@ -1,5 +1,6 @@
 """A model, loaded into ONNX Runtime. Every graph has one signature, whatever its method."""
 
+import contextlib
 import ctypes
 import sys
 from collections.abc import Callable, Sequence
@@ -100,6 +101,10 @@ class Model:
         return Outputs(**dict(zip(self._output_names, values, strict=True)))
 
     def _start(self, graph: bytes, cuda: bool) -> None:
+        if cuda:
+            # The runtime does not look for libraries from pip by itself, and prints what it misses.
+            with contextlib.redirect_stdout(None):
+                ort.preload_dlls()
         self._session = self._open(graph, cuda)
         self._output_names = self._check_signature()
         self.provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"

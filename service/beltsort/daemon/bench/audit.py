@@ -74,12 +74,12 @@ def _differing(config: Config, lines: int, reader: Reader) -> int:
 def _at_leisure(config: Config, lines: int) -> Iterator[Verdict]:
     """The same lines through the pipeline alone, in other blocks and with no clock."""
     from beltsort.daemon.bench.offstage import Offstage
-    from beltsort.model.session import Model
+    from beltsort.model.cores import load_for_a_line
     from beltsort.pipeline.judge import Judge
 
     assert config.model.path
     offstage = Offstage(config)
-    judge = Judge(Model(config.model.path, config.model.provider), offstage.calibration)
+    judge = Judge(load_for_a_line(config.model.path, config.model.provider), offstage.calibration)
     finder = judge.finder(config.line.max_object_lines(offstage.camera.line_rate_hz))
     for line, block in offstage.blocks(lines):
         yield from judge.judge_all(finder.push(line, block).kernels)

@@ -21,7 +21,7 @@ from beltsort_models import bundled
 from tests.benchmarks.baseline import mean_spectra
 
 ROUNDS = 3
-LEAST_RATIO = 1.5
+LEAST_RATIO = 3
 
 
 def main(lines=4000, model=None):

@@ -58,7 +58,7 @@ def test_only_a_heavy_model_gets_threads_and_a_line_keeps_a_core(
 
 
 @pytest.mark.parametrize(
-    ("provider", "kernel_s", "tried"), [("auto", 0.003, 0), ("auto", 0.005, 1), ("cpu", 0.06, 0)]
+    ("provider", "kernel_s", "tried"), [("auto", 0.0004, 0), ("auto", 0.003, 1), ("cpu", 0.06, 0)]
 )
 def test_auto_asks_for_a_gpu_only_for_a_heavy_model(
     tmp_path, monkeypatch, provider, kernel_s, tried

@@ -107,7 +107,8 @@ def _inspect_many(
         if order.model:
             model = load_on_cores(order.model, "cpu" if cluster else order.provider, cores=1)
             _announce(model, "the cluster" if cluster else model.provider)
-            order = replace(order, model_id=model.id)
+            provider = order.provider if cluster else model.provider
+            order = replace(order, model_id=model.id, provider=provider)
             if model.provider == "cuda":  # Each process would fill the GPU with its own copy.
                 jobs = jobs or 1
         jobs = min(jobs or usable_cores(), len(captures))

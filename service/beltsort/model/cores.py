@@ -9,21 +9,22 @@ from pathlib import Path
 from beltsort.model.pace import Pace
 from beltsort.model.session import Model, Provider
 
+LIGHT_S = 0.001
+"""A model that takes less for a kernel is not worth the round trip to a GPU."""
 SHORTEST_SHARE_S = 0.002
 """Of a kernel's work, for each thread. With less, waking the thread costs what it saves."""
 _CGROUPS, _OWN_CGROUP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def load_on_cores(folder: Path, provider: Provider, cores: int) -> Model:
-    """The model on as many threads as it can keep busy, up to one for each of the `cores`.
-
-    One that is too light for a second thread is too light for a GPU, unless that is asked for.
-    """
-    if provider == "cuda":
+    """The model on as many threads as it can keep busy, up to one for each of the `cores`."""
+    if provider == "cuda" or (provider == "cpu" and cores < 2):
         return Model(folder, provider)
     model = Model(folder, "cpu")
-    threads = int(Pace.of(model).seconds[1] / SHORTEST_SHARE_S)
-    return Model(folder, provider, min(threads, cores)) if threads > 1 else model
+    kernel_s = Pace.of(model).seconds[1]
+    if kernel_s < LIGHT_S:
+        return model
+    return Model(folder, provider, threads=max(min(int(kernel_s / SHORTEST_SHARE_S), cores), 1))
 
 
 def load_for_a_line(folder: Path, provider: Provider) -> Model:

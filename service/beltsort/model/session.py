@@ -107,7 +107,7 @@ class Model:
                 ort.preload_dlls()
         self._session = self._open(graph, cuda)
         self._output_names = self._check_signature()
-        self.provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"
+        self.provider: Provider = "cuda" if _CUDA in self._session.get_providers() else "cpu"
         self.batch_sizes = BATCH_SIZES[self.provider] if self.card.sampling.resized_to else (1,)
         batched = self.batch_sizes != (1,)
         self._batches = Batches(self._session, self.provider, self.batch_sizes) if batched else None

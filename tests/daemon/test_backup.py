@@ -50,7 +50,7 @@ def tried_once(folder):
 def backup(tmp_path_factory):
     folder = tmp_path_factory.mktemp("old")
     line = load_config(tried_once(folder)).line
-    (line.state_dir / "token").write_text("the first token")
+    (line.state_dir / "mode").write_text("observe")
     back_up(line, folder / "backup.zip")
     return folder / "backup.zip"
 
@@ -80,37 +80,58 @@ def test_a_restore_sets_aside_all_that_was_there_and_a_second_takes_later_ids(
     assert next_id() > first
 
 
-def test_a_restore_undoes_no_hold_and_no_revocation(tmp_path):
+@pytest.fixture
+def restricted(tmp_path):
+    """Lot A and Ola's token are in both backups, and lot B in the second. All are barred later."""
     config, state = tried_once(tmp_path), tmp_path / "state"
     with closing(Store(state)) as records:
-        people = People(records, first := load_token(state))
-        admin = people.holder(first)
-        revoked = people.admit("Ola", Role.QUALITY, admin)
-        with records.writing() as connection:
-            lot = lots.add(connection, "A", "admin")
-            lots.close(connection, "A")
-        back_up(load_config(config).line, tmp_path / "backup.zip")
-        people.revoke("Ola", admin)
-        later = people.admit("Kim", Role.OPERATOR, admin)
-        with records.writing() as connection:
-            journal.hold(connection, lot, "the laboratory found toxin", "admin")
-    (state / "token").unlink()
-    replaced = load_token(state)
-
-    assert "even if revoked" not in restore(tmp_path / "backup.zip", config)
-    with closing(Store(state)) as records, records.reading() as connection:
         people = People(records, load_token(state))
-        works = [bool(people.holder(token)) for token in (revoked, first, later, replaced)]
-        assert works == [False, False, True, True]
-        hold = connection.scalar(select(tables.lots.c.hold).where(tables.lots.c.id == lot))
-        assert "the laboratory found toxin" in hold
+        admin = people.holder(load_token(state))
+        for name in ("Kim", "Ola"):
+            people.admit(name, Role.QUALITY, admin)
+        closed = []
+        for name in "AB":
+            with records.writing() as connection:
+                closed.append(lots.add(connection, name, "admin"))
+                lots.close(connection, name)
+            back_up(load_config(config).line, tmp_path / f"{name}.zip")
+        people.revoke("Ola", admin)
+        with records.writing() as connection:
+            for lot in closed:
+                journal.hold(connection, lot, "toxin", "admin")
+    (state / "token").unlink()
+    return config
 
 
-def test_damaged_records_do_not_stand_in_the_way_of_a_restore(backup, used, tmp_path):
-    (tmp_path / "state" / "records.db").write_bytes(b"noise" * 1000)
-    assert "even if revoked since: the first token" in restore(backup, used)
-    with Reader(tmp_path / "state") as reader:
-        assert reader.last_id()
+def barred(state):
+    """The lots that are held for toxin, and who has a token."""
+    with closing(Store(state)) as records, records.reading() as connection:
+        held = select(tables.lots.c.name).where(tables.lots.c.hold.contains("toxin"))
+        return set(connection.scalars(held)), set(People(records, "any").roles)
+
+
+def test_no_restore_undoes_a_hold_or_a_revocation(restricted, tmp_path):
+    said = restore(tmp_path / "A.zip", restricted)
+    assert "Lot B has been put on hold since (toxin)" in said
+    assert "No later records" not in said
+    assert barred(tmp_path / "state") == ({"A"}, {"admin", "Kim"})
+    restore(tmp_path / "B.zip", restricted)
+    assert barred(tmp_path / "state") == ({"A", "B"}, {"admin", "Kim"})
+    assert not (tmp_path / "state" / "token").exists()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"noise" * 1000, lambda data: data.replace(b"CREATE", b"CRE\xffTE"), lambda _: b""],
+    ids=["noise", "schema", "empty"],
+)
+def test_damaged_records_are_set_aside_and_the_loss_is_told(restricted, tmp_path, damage):
+    records = tmp_path / "state" / "records.db"
+    records.write_bytes(damaged := damage(records.read_bytes()))
+    assert "revoke and hold again" in restore(tmp_path / "B.zip", restricted)
+    assert barred(tmp_path / "state") == (set(), {"admin", "Kim", "Ola"})
+    (aside,) = tmp_path.glob("state/set-aside/*/records.db")
+    assert aside.read_bytes() == damaged
 
 
 def rewritten(backup, path, change):
@@ -141,7 +162,7 @@ def assert_refused(backup, config, cause):
         (lambda about, _: about.update(made="2999-01-01T00:00:00Z"), "set the clock"),
         (lambda about, _: about.clear(), "not made by `beltsort backup`"),
         (outside, "not made by `beltsort backup`"),
-        (lambda _, members: members.pop("state/token"), "is damaged"),
+        (lambda _, members: members.pop("state/mode"), "is damaged"),
         (lambda _, members: members.update({"state/records.db": b""}), "holds no records"),
     ],
 )
@@ -162,7 +183,7 @@ def test_a_damaged_archive_changes_nothing(backup, used, tmp_path, damage):
 
 def test_no_line_and_no_backup_starts_on_half_a_restore(backup, used, monkeypatch):
     def power_cut(path, target, rename=Path.rename):
-        if path.name == "token":
+        if path.name == "mode":
             raise OSError("power cut")
         rename(path, target)
 

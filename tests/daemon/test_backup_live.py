@@ -79,8 +79,8 @@ def test_after_a_dead_disk_the_line_is_back_stopped_and_gives_no_id_again(old, t
     config, state = with_real_valves(tmp_path), tmp_path / "state"
     said = restore(old.backup, config)
     assert "`stop`" in said
-    assert "Ola" in said
-    for name in ("token", "anything/new/grün.raw", f"evidence/{old.labelled}.npz"):
+    assert "revoke and hold again" in said
+    for name in ("anything/new/grün.raw", f"evidence/{old.labelled}.npz"):
         assert (state / name).read_bytes() == (old.state / name).read_bytes()
     assert contents(state / "models") == contents(old.state / "models")
     assert (state / "references.npz").exists()

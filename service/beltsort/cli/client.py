@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from beltsort.api.access.first_token import load_token, token_file
+from beltsort.api.access.first_token import load_token
 from beltsort.api.tls import trusting_only
 from beltsort.config import load_config
 from beltsort.daemon.rundir import Role, RunDir
@@ -78,7 +78,7 @@ class Client:
         return HTTPSConnection(self._host, self._port, timeout=timeout_s, context=context)
 
     def _first_token(self) -> str:
-        if not token_file(self.config.line.state_dir).exists():
+        if not (self.config.line.state_dir / "token").exists():
             raise self._not_running
         return load_token(self.config.line.state_dir)
 

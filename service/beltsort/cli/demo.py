@@ -60,9 +60,7 @@ def demo(
 
 def _invitation(url: str, state_dir: Path) -> str:
     """A browser keeps what follows `#` to itself, and the token ends with the demo."""
-    from beltsort.api.access.first_token import token_file
-
-    token = token_file(state_dir)
+    token = state_dir / "token"
     return (
         f"\nOpen the console, signed in:\n\n  {url}/#token={token.read_text().strip()}\n\n"
         f"Or ask the API:\n\n  curl '{url}/v1/verdicts?limit=3'\n  curl {url}/metrics\n\n"

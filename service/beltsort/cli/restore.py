@@ -17,10 +17,14 @@ def restore(
     from beltsort.verdict import rfc3339
 
     settings = load_config(config)
-    made, set_aside, revived = restoring.restore(settings.line, backup)
+    made, set_aside, later = restoring.restore(settings.line, backup)
     print(f"Line {settings.line.name} is as it was at {rfc3339(made)}.")
     print(f"It will start in the mode `{stored_mode(settings)}`. Its open lot is on hold.")
-    if revived:
-        print(f"These work as they did then, even if revoked since: {', '.join(revived)}.")
+    if not later.known:
+        print("No later records can be read: revoke and hold again whatever has been since.")
+    if later.revoked:
+        print(f"These tokens stay revoked: {', '.join(sorted(later.revoked))}.")
+    for lot, cause in sorted(later.holds):
+        print(f"Lot {lot} has been put on hold since ({cause}).")
     if set_aside:
         print(f"What was there before is in {set_aside}.")

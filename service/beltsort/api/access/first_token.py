@@ -11,13 +11,9 @@ from beltsort.errors import ConfigError
 _TOKEN = re.compile(rb"[!-~]{16,512}")
 
 
-def token_file(state_dir: Path) -> Path:
-    return state_dir / "token"
-
-
 def load_token(state_dir: Path) -> str:
-    """It is made on the first start."""
-    path = token_file(state_dir)
+    """The token in `state_dir/token`, which is made on the first start."""
+    path = state_dir / "token"
     try:
         if not path.exists():
             _make(path)

@@ -8,7 +8,10 @@ from beltsort.records.revision import stored_revision
 
 SET_ASIDE, BEFORE_UPGRADE, HALF_RESTORED = "set-aside", "before-upgrade", ".half-restored"
 
-_MACHINES_OWN = {"daemon.lock", "processes.lock", "lost+found", LAST_IDS, SET_ASIDE, BEFORE_UPGRADE}
+_MACHINES_OWN = {
+    *("daemon.lock", "processes.lock", "lost+found", LAST_IDS, SET_ASIDE, BEFORE_UPGRADE),
+    "token",  # No record tells of its being replaced, so an old one must never come back.
+}
 
 
 def stays(name: str) -> bool:

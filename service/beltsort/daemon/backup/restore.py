@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from beltsort.api.access.first_token import token_file
 from beltsort.config import LineSettings
 from beltsort.daemon.backup.archive import STAMP, STATE, Manifest, opened
 from beltsort.daemon.backup.folder import HALF_RESTORED, SET_ASIDE, stays
@@ -19,6 +18,7 @@ from beltsort.disk import sync
 from beltsort.errors import RefusalError, StoreError
 from beltsort.records import FILE_NAME
 from beltsort.records.restored import carry_on
+from beltsort.records.restrictions import Restrictions
 from beltsort.records.revision import stored_revision
 from beltsort.verdict import rfc3339
 
@@ -26,8 +26,7 @@ from beltsort.verdict import rfc3339
 class Restored(NamedTuple):
     made: datetime
     set_aside: Path | None
-    revived: list[str]
-    """Tokens that come from the backup, as nothing here could say if they were revoked since."""
+    later: Restrictions
 
 
 def restore(line: LineSettings, path: Path) -> Restored:
@@ -71,16 +70,13 @@ def _restore(state_dir: Path, archive: ZipFile, manifest: Manifest) -> Restored:
             _unpack(archive, name, new, changed_ns)
         if not stored_revision(new / FILE_NAME):
             raise StoreError(f"{archive.filename} holds no records; use another backup")
-        revived = carry_on(new, state_dir, manifest.made)
-        if token_file(state_dir).exists():
-            shutil.copyfile(token_file(state_dir), token_file(new))
-        elif token_file(new).exists():
-            revived.insert(0, "the first token")
+        others = [*state_dir.glob(FILE_NAME), *state_dir.glob(f"{SET_ASIDE}/*/{FILE_NAME}")]
+        later = carry_on(new, state_dir, manifest.made, others)
         forget_sort(new)
         for path in new.rglob("*"):
             path.chmod(0o700 if path.is_dir() else 0o600)
             sync(path)
-        return Restored(manifest.made, _swap(state_dir, new), revived)
+        return Restored(manifest.made, _swap(state_dir, new), later)
     finally:
         shutil.rmtree(new)
 

@@ -34,7 +34,7 @@ class Sorter:
         self.readiness = Readiness(round(config.line.max_unseen_s * 1e9))
         self._account, self._journal = account, journal
         self._mm_per_count, self._geometry = config.line.mm_per_count, Geometry.of(config)
-        self.lanes = config.valves and Lanes(config.valves, config.line.field_of_view_mm)
+        self.lanes = Lanes(config.valves, config.line.field_of_view_mm) if config.valves else None
         self._odometer = odometer_of(config.line)
         self._track = Track(self._odometer, account, journal)
         self._pulses, self._tickets, self._sweep = Pulses(self._settle), itertools.count(), Sweep()

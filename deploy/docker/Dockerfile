@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/docker/Dockerfile -t beltsort .
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 # "[train]" adds training, and several GB.
 ARG EXTRAS=""

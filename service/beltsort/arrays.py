@@ -1,16 +1,16 @@
 """The kinds of array that pass between packages."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float32]
-Doubles: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float32]
+type Doubles = NDArray[np.float64]
+type Ints = NDArray[np.integer[Any]]
+type Mask = NDArray[np.bool_]
 
-Lines: TypeAlias = NDArray[np.uint16] | NDArray[np.float32]
+type Lines = NDArray[np.uint16] | NDArray[np.float32]
 """Raw lines, (lines, bands, samples), C-contiguous."""
 
 

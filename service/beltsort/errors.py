@@ -55,7 +55,7 @@ class RefusalError(BeltsortError):
     """What is asked will not be done, as things stand."""
 
 
-def explain(error: "ValidationError | RequestValidationError") -> str:
+def explain(error: ValidationError | RequestValidationError) -> str:
     """Pydantic's first few complaints in one line, each behind its key."""
     return "; ".join(
         f"{'.'.join(map(str, found['loc']))}: {found['msg']}".removeprefix(": ")

@@ -7,7 +7,7 @@ The defaults describe a process not yet heard from.
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from beltsort.verdict import Reason
 
@@ -43,7 +43,7 @@ class SimulatorScore:
     good_ejected: int = 0
 
 
-Fed: TypeAlias = Literal["mix", "empty", "good", "patch", "stale", "foreign", "damp", "gauge"]
+Fed = Literal["mix", "empty", "good", "patch", "stale", "foreign", "damp", "gauge"]
 """What the simulator feeds: the usual mix, nothing, or only objects of one label."""
 
 
@@ -99,7 +99,7 @@ class Latencies:
     bounds_ms: tuple[float, ...] = LATENCY_BUCKETS_MS
 
 
-ReferenceKind: TypeAlias = Literal["dark", "white"]
+ReferenceKind = Literal["dark", "white"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ MAX_REFERENCE_LINES = 200
 BREAK_NS = 250_000_000
 """Lines with a pause this long between them are not one picture."""
 
-Counts: TypeAlias = NDArray[np.uint16]
+type Counts = NDArray[np.uint16]
 """Raw lines, (lines, bands, samples)."""
 
 _PIXEL = np.dtype("<u2")
@@ -92,7 +92,7 @@ class End(_Header):
     lines: _LineNumber
 
 
-Header: TypeAlias = Hello | Reference | Exposures | End
+Header = Hello | Reference | Exposures | End
 _HEADER: TypeAdapter[Header] = TypeAdapter(Annotated[Header, Field(discriminator="type")])
 
 

@@ -59,15 +59,17 @@ def test_an_images_commands_exist_and_its_config_keeps_the_state_on_the_volume(t
     assert f'"line:{config.api.port}"' in scraped
 
 
-def test_the_cuda_image_has_the_versions_that_its_onnx_runtime_needs():
-    pinned = re.search(r"onnxruntime-gpu~=(\d+\.\d+\.)", CUDA)[1]
+def test_the_images_have_the_python_that_the_tests_run_on():
+    version = (ROOT / ".python-version").read_text().strip()
+    assert re.findall(r"^FROM python:([\d.]+)", CPU + CUDA, re.MULTILINE) == [version, version]
+
+
+def test_the_cuda_image_asks_for_extras_that_onnx_runtime_has():
     installed = next(metadata.distributions(name="onnxruntime-gpu"), None)
-    if not (installed and installed.version.startswith(pinned)):
-        pytest.skip(f"the image's onnxruntime-gpu, {pinned}*, is not the one installed")
-    cuda = re.search(r"FROM nvidia/cuda:(\d+\.\d+)\.\d+-cudnn-runtime", CUDA)[1]
-    needs = " ".join(installed.requires)
-    assert f"nvidia-cuda-runtime~={cuda};" in needs
-    assert f"nvidia-cudnn-cu{cuda.partition('.')[0]}~=9." in needs
+    if not installed:
+        pytest.skip("ONNX Runtime has no GPU build for this machine")
+    asked = re.search(r"onnxruntime-gpu\[(.+?)\]", CUDA)[1].split(",")
+    assert set(asked) <= set(installed.metadata.get_all("Provides-Extra"))
 
 
 def test_compose_publishes_only_on_loopback_and_has_no_password_of_its_own():

@@ -24,7 +24,7 @@ def machine(tmp_path, monkeypatch):
     (tmp_path / "system.slice" / "line.service").mkdir(parents=True)
     monkeypatch.setattr(cores, "_OWN_CGROUP", tmp_path / "own")
     monkeypatch.setattr(cores, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)))
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 8)
     return lambda group, quota: (tmp_path / group / "cpu.max").write_text(f"{quota} 100000\n")
 
 

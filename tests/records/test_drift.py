@@ -14,7 +14,7 @@ def profile(
     scores = 1 / (1 + np.exp(-random.normal(log_odds, 2, kernels)))
     novelties = random.normal(novelty, 0.1, kernels)
     areas = random.lognormal(np.log(area_px), 0.2, kernels).astype(int)
-    return Profile.of(list(map(Seen, accepted, scores, novelties, areas, samples)))
+    return Profile.of(list(map(Seen, accepted, scores, novelties, areas, samples, strict=True)))
 
 
 USUAL = profile(0, LEARNED_FROM)

@@ -40,7 +40,7 @@ class Pooled(NamedTuple):
     oddest_spots: Doubles
 
     @classmethod
-    def of(cls, examples: Sequence[Example]) -> "Pooled":
+    def of(cls, examples: Sequence[Example]) -> Pooled:
         return cls(mean_spectra(examples), oddest_spots(examples))
 
     def looks(self) -> Doubles:

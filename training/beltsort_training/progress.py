@@ -4,20 +4,18 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from rich.console import Console
 from rich.progress import Progress
 
-Step = TypeVar("Step")
-
 
 class Track(Protocol):
-    def __call__(self, steps: Sequence[Step], description: str, /) -> Iterable[Step]:
+    def __call__[Step](self, steps: Sequence[Step], description: str, /) -> Iterable[Step]:
         """Yield the steps, showing how many are done."""
 
 
-def silently(steps: Sequence[Step], description: str, /) -> Iterable[Step]:
+def silently[Step](steps: Sequence[Step], description: str, /) -> Iterable[Step]:
     return steps
 
 
@@ -31,7 +29,7 @@ def on_stderr() -> Iterator[Track]:
         yield lambda steps, description: bars.track(steps, description=description)
 
 
-def _in_lines(steps: Sequence[Step], description: str, /) -> Iterable[Step]:
+def _in_lines[Step](steps: Sequence[Step], description: str, /) -> Iterable[Step]:
     """`Finding kernels: 2 of 5`, about ten times a stage. The daemon's training job reads these."""
     every = math.ceil(len(steps) / 10)
     for done, step in enumerate(steps):

@@ -4,7 +4,6 @@ A unit is a set of examples that must stay together. `targets` and `units` are (
 """
 
 from collections.abc import Hashable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from beltsort.arrays import Ints
 
-Split: TypeAlias = tuple[Ints, Ints]
+type Split = tuple[Ints, Ints]
 """Indices to train on, and to test."""
 
 _LARGEST_CAPTURE = 2 / 3

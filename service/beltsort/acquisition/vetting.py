@@ -47,7 +47,7 @@ def vet_white(new: Calibration, last: Calibration | None, full_scale: float, tak
                 "lay the tile across the view, and check the lamps"
             )
         # What was shaded in the last one comes out brighter, which is no fault of this one.
-        _require_clear(last.live & (ratio < 0.85 * min(level, max(np.median(ratio), 1))))
+        _require_clear(last.live & (ratio < 0.85 * min(level, max(float(np.median(ratio)), 1))))
 
 
 def _span(calibration: Calibration) -> Floats:

@@ -1,6 +1,6 @@
 """What replies are made of: lists, pages of a list, files and event streams."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Query, Response
 from fastapi.sse import EventSourceResponse
@@ -11,7 +11,6 @@ from beltsort.records.tables import MAX_ID
 EVENTS = {"content": {EventSourceResponse.media_type: {"schema": {"type": "string"}}}}
 UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
-Item = TypeVar("Item")
 
 After = Annotated[int, Query(ge=0, le=MAX_ID, description="Only ids beyond this one.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
@@ -19,11 +18,11 @@ BLANK_IS_ANY = BeforeValidator(lambda text: text or None)
 Filter = Annotated[str | None, BLANK_IS_ANY]
 
 
-class Items(BaseModel, Generic[Item]):
+class Items[Item](BaseModel):
     items: list[Item]
 
 
-class Page(Items[Item], Generic[Item]):
+class Page[Item](Items[Item]):
     next: int = Field(description="The `after` that gives the next page.")
 
 

@@ -91,7 +91,7 @@ def bench(
         if line:
             require_idle(line)
 
-    def attempt(line_rate_hz: float) -> "Trial":
+    def attempt(line_rate_hz: float) -> Trial:
         check()
         echo(f"Trying {line_rate_hz:,.0f} lines/s for {seconds:g} s...", err=True)
         return run_trial(subject, line_rate_hz, seconds, check)
@@ -101,7 +101,7 @@ def bench(
         raise Exit(1)
 
 
-def _print_json(subject: "Subject", stages: dict[str, "Stage"], trials: Iterator["Trial"]) -> bool:
+def _print_json(subject: Subject, stages: dict[str, Stage], trials: Iterator[Trial]) -> bool:
     """Each line stands alone, so the last one holds the result. Says whether any rate was held."""
     (bands, samples), held_hz = subject.shape, 0.0
     common = {
@@ -117,7 +117,7 @@ def _print_json(subject: "Subject", stages: dict[str, "Stage"], trials: Iterator
     return held_hz > 0
 
 
-def _print_words(subject: "Subject", stages: dict[str, "Stage"], trials: Iterator["Trial"]) -> bool:
+def _print_words(subject: Subject, stages: dict[str, Stage], trials: Iterator[Trial]) -> bool:
     from beltsort.daemon.bench import wording
 
     print(wording.introduction(subject), *wording.stage_table(stages), sep="\n", flush=True)

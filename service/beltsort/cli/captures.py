@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import batched
 from pathlib import Path
 
 from beltsort.captures.capture import Capture, find_captures, open_capture
@@ -82,8 +83,7 @@ def inspect_each(captures: Sequence[Path], order: Order) -> Iterator[Outcome]:
 
     size = _ROUND * effective_n_jobs(None)
     with Parallel(return_as="generator", batch_size=1) as parallel:
-        for start in range(0, len(captures), size):
-            paths = captures[start : start + size]
+        for paths in batched(captures, size, strict=False):
             yield from parallel(delayed(_inspect)(path.absolute(), order) for path in paths)
 
 

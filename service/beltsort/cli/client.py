@@ -65,7 +65,7 @@ class Client:
                 f"what answers on port {self._port} does not show {self.config.api.certificate}; "
                 "if that was just renewed or added, restart the daemon"
             ) from None
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             raise self._not_running from None
         if answer.getheader("Content-Type") == "application/problem+json":
             raise BeltsortError(json.loads(refusal)["detail"])

@@ -21,7 +21,7 @@ _SAME_INSTALL = "install the same beltsort, with the same extras, on the schedul
 
 
 @contextmanager
-def connected(address: str) -> Iterator["Cluster"]:
+def connected(address: str) -> Iterator[Cluster]:
     # They would log tracebacks when a scheduler goes; the error says what matters.
     for name in ("distributed", "distributed.client", "tornado.application"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -46,7 +46,7 @@ class Cluster:
             if theirs != (ours := version("beltsort")):
                 raise WorkerError(f"{worker} has beltsort {theirs}, not {ours}; {_SAME_INSTALL}")
 
-    def backend(self, paths: Sequence[Path], shared: Sequence[object]) -> "_Backend":
+    def backend(self, paths: Sequence[Path], shared: Sequence[object]) -> _Backend:
         with _or_else(f"{self._address}: its workers cannot take the work; {_SAME_INSTALL}"):
             unseen = self._client.run(_first_unseen, paths)
             backend = _Backend(client=self._client, scatter=list(shared))

@@ -27,7 +27,7 @@ def commission(config: ConfigFile = USUAL_CONFIG) -> None:
     raise typer.Exit(1 if mends else 0)
 
 
-def _try_piece(line: "Client", place: str) -> "Trial":
+def _try_piece(line: Client, place: str) -> Trial:
     from beltsort.ejection.alignment import Trial
 
     typer.echo(f"\nLay one piece {place} of the belt, upstream of the camera.", err=True)

@@ -36,7 +36,7 @@ def demo(
     log_to_stderr(f"simulated-{camera}", "supervisor")
     echo(_UNBOXED if unboxed else _WHOLE, err=True)
 
-    def line_in(state_dir: Path) -> "Config":
+    def line_in(state_dir: Path) -> Config:
         if unboxed:
             return unboxed_line(state_dir, camera, port)
         return simulated_line(state_dir, camera, demo_model(camera, model), port)
@@ -69,7 +69,7 @@ def _invitation(url: str, state_dir: Path) -> str:
     )
 
 
-def _tally(status: "LineStatus") -> str:
+def _tally(status: LineStatus) -> str:
     seen, score = status.inspector, status.acquisition.score
     rejected = sum(seen.rejected.values())
     tally = f"{seen.lines_inspected:,} lines, {seen.accepted:,} accepted, {rejected:,} rejected"

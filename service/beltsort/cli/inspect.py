@@ -88,7 +88,7 @@ def inspect(
 
 
 def _inspect_many(
-    captures: list[Path], order: "Order", format: Format, jobs: int | None, scheduler: str | None
+    captures: list[Path], order: Order, format: Format, jobs: int | None, scheduler: str | None
 ) -> None:
     from beltsort.cli.captures import inspect_each
     from beltsort.model.cores import load_on_cores, usable_cores
@@ -125,7 +125,7 @@ def _print(rows: Iterator[Row], format: Format, judged: bool, more: tuple[str, .
         print_rows(rows, format, ("id", *_PLACE, *more))
 
 
-def _load(folder: Path, provider: "Provider", cores: int | None) -> "Model":
+def _load(folder: Path, provider: Provider, cores: int | None) -> Model:
     from beltsort.model.cores import load_on_cores, usable_cores
 
     model = load_on_cores(folder, provider, cores or usable_cores())
@@ -134,12 +134,12 @@ def _load(folder: Path, provider: "Provider", cores: int | None) -> "Model":
     return model
 
 
-def _announce(model: "Model", where: str) -> None:
+def _announce(model: Model, where: str) -> None:
     caveat = " It knows only simulated kernels." if model.card.simulated else ""
     typer.echo(f"Model {model.id} runs on {where}.{caveat}", err=True)
 
 
-def _table_rows(path: Path, model: "Model") -> Iterator[Row]:
+def _table_rows(path: Path, model: Model) -> Iterator[Row]:
     from beltsort.captures.tables import read_spectra, read_table
     from beltsort.cli.captures import verdict_row
     from beltsort.pipeline.offline import judge_table

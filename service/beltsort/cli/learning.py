@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -16,28 +16,28 @@ if TYPE_CHECKING:
     from beltsort_training.data.dataset import Dataset
     from beltsort_training.progress import Track
 
-Data: TypeAlias = Annotated[
+Data = Annotated[
     Path, Argument(help="Class folders, a lab sheet, a table, or a line's labelled kernels.")
 ]
-RangeNm: TypeAlias = Annotated[
+RangeNm = Annotated[
     str | None,
     Option(metavar="LOW-HIGH", show_default="all but noisy ends", help="The bands to use."),
 ]
-Cuts: TypeAlias = Annotated[
+Cuts = Annotated[
     str | None, Option(metavar="VALUE[,VALUE]", help="Grade the `value` column at these points.")
 ]
-Grades: TypeAlias = Annotated[
+Grades = Annotated[
     str | None,
     Option(metavar="NAME,NAME", show_default="below-4,from-20", help="Name the grades."),
 ]
-Unlabelled: TypeAlias = Annotated[
+Unlabelled = Annotated[
     Path | None,
     Option(help="Captures or a table without labels, for proto-ds and self-training."),
 ]
-Prevalence: TypeAlias = Annotated[
+Prevalence = Annotated[
     str | None, Option(metavar="SHARE", help="How much of the feed is bad: 0.0003 or 0.03%.")
 ]
-Seed: TypeAlias = Annotated[int, Option(min=0, max=2**32 - 1, help="For the splits and the fit.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="For the splits and the fit.")]
 
 
 @contextmanager
@@ -52,14 +52,14 @@ def needing_the_extra() -> Iterator[None]:
 
 def read_data(
     source: Path,
-    track: "Track",
-    sampling: "Sampling",
+    track: Track,
+    sampling: Sampling,
     *,
     range_nm: str | None,
     cuts: str | None,
     grades: str | None,
     unlabelled: Path | None,
-) -> "Dataset":
+) -> Dataset:
     from beltsort_training.data.bands import bands_within, quiet_bands
     from beltsort_training.data.loading import load, with_unlabelled
 
@@ -80,7 +80,7 @@ def share(option: str, text: str | None) -> float | None:
     return value
 
 
-def grading_of(cuts: str | None, grades: str | None) -> "Grading | None":
+def grading_of(cuts: str | None, grades: str | None) -> Grading | None:
     from beltsort_training.data.grading import make_grading
 
     if cuts is None and grades is None:

@@ -101,13 +101,13 @@ def export(
     _download(connect(config), name, f"verdicts.{format}", out)
 
 
-def _route(line: "Client", name: str) -> str:
+def _route(line: Client, name: str) -> str:
     for each in line.get(f"/v1/lots?{urlencode({'name': name})}")["items"]:
         return f"/v1/lots/{each['id']}"
     raise BeltsortError(f"no lot is named {name!r}; `beltsort lot list` shows them")
 
 
-def _download(line: "Client", name: str, what: str, out: Path | None) -> None:
+def _download(line: Client, name: str, what: str, out: Path | None) -> None:
     """A file appears only when it is whole."""
     chunks = line.stream("GET", f"{_route(line, name)}/{what}")
     if not out:

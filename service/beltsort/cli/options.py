@@ -12,7 +12,7 @@ USUAL_CONFIG = Path("beltsort.toml")
 ConfigFile = Annotated[Path, Option("--config", metavar="FILE", help="The line's TOML file.")]
 
 
-def connect(config: Path) -> "Client":
+def connect(config: Path) -> Client:
     """The running line. Imported only now, so that `--help` stays fast."""
     from beltsort.cli.client import Client
 

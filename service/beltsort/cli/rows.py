@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from beltsort.spreadsheet import inert
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 
 class Format(StrEnum):

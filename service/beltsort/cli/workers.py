@@ -6,7 +6,7 @@ Either is a back end of joblib, so the loops themselves are the same.
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -15,15 +15,15 @@ from beltsort.errors import WorkerError
 if TYPE_CHECKING:
     from beltsort.cli.cluster import Cluster
 
-Jobs: TypeAlias = Annotated[
+Jobs = Annotated[
     int | None, Option(min=1, show_default="one a core", help="Local processes to use.")
 ]
-Scheduler: TypeAlias = Annotated[
+Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Use this Dask cluster, such as tcp://lab:8786.")
 ]
 
 
-def connect(scheduler: str | None, jobs: int | None) -> AbstractContextManager["Cluster | None"]:
+def connect(scheduler: str | None, jobs: int | None) -> AbstractContextManager[Cluster | None]:
     """The cluster, if one is named."""
     if scheduler is None:
         return nullcontext()
@@ -41,7 +41,7 @@ def connect(scheduler: str | None, jobs: int | None) -> AbstractContextManager["
 
 @contextmanager
 def spread(
-    cluster: "Cluster | None",
+    cluster: Cluster | None,
     jobs: int | None,
     paths: Sequence[Path] = (),
     shared: Sequence[object] = (),

@@ -14,7 +14,7 @@ def stored_mode(config: Config) -> Mode:
         return Mode((config.line.state_dir / "mode").read_text().strip())
     except FileNotFoundError:
         return Mode.SORT if config.actuator.kind in ("none", "simulator") else Mode.STOP
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return Mode.STOP
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from beltsort.acquisition.source import Source
 
 
-def open_source(config: Config) -> "Source | Reconnecting":
+def open_source(config: Config) -> Source | Reconnecting:
     settings = config.source
     if settings.kind == "simulator":
         from beltsort.simulator.source import Simulator

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import zmq
@@ -33,7 +33,7 @@ class Recordable(NamedTuple):
     white: Floats
 
 
-Sift: TypeAlias = Callable[[Recordable, Iterator[Counts]], Iterator[Lines]]
+type Sift = Callable[[Recordable, Iterator[Counts]], Iterator[Lines]]
 """Chooses which lines to keep."""
 
 

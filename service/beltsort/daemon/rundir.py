@@ -88,7 +88,7 @@ class RunDir:
         """None if there is none, or if another version of beltsort left it."""
         try:
             return pickle.loads((self.path / name).read_bytes())
-        except (FileNotFoundError, ImportError, AttributeError, TypeError, ValueError):
+        except FileNotFoundError, ImportError, AttributeError, TypeError, ValueError:
             return None
 
     def snapshot(self, role: Role) -> Snapshot | None:

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from beltsort.config import Config
 from beltsort.daemon.mode import store_mode, stored_mode
@@ -49,8 +49,6 @@ FILM_NS = 2_000_000_000
 
 _KEPT_BY_EJECTOR = ("lines_inspected", "lines_lost", "accepted", "rejected", "latencies")
 
-Status = TypeVar("Status")
-
 
 class LineView:
     """The API's `Line`."""
@@ -80,10 +78,10 @@ class LineView:
             forward=self._latest(Role.FORWARDER, ForwardStatus) if self._config.forward else None,
         )
 
-    def add_strip(self, strip: "Strip") -> None:
+    def add_strip(self, strip: Strip) -> None:
         self._strips.append(strip)
 
-    def strips(self) -> "list[Strip]":
+    def strips(self) -> list[Strip]:
         if (now_ns := time.monotonic_ns()) > self._filming_until_ns - FILM_NS // 2:
             self._filming_until_ns = now_ns + FILM_NS
             self._send(Role.INSPECTOR, KeepFilming(self._filming_until_ns))
@@ -104,7 +102,7 @@ class LineView:
         calibration, references = self.ask(Role.INSPECTOR, TakeReference(kind), REFERENCE_S)
         return calibration, references
 
-    def glimpse(self) -> "tuple[Camera, int, Counts]":
+    def glimpse(self) -> tuple[Camera, int, Counts]:
         camera, number, line = self.ask(Role.INSPECTOR, Glimpse())
         return camera, number, line
 
@@ -158,6 +156,6 @@ class LineView:
             return replace(snapshot.status, ready=False, reasons=down)
         return snapshot.status
 
-    def _latest(self, role: Role, kind: type[Status]) -> Status:
+    def _latest[Status](self, role: Role, kind: type[Status]) -> Status:
         snapshot = self._run_dir.snapshot(role)
         return snapshot.status if snapshot and isinstance(snapshot.status, kind) else kind()

@@ -5,14 +5,13 @@ resizes its kernels itself is blind to that padding.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import onnxruntime as ort
 
 from beltsort.arrays import Floats
 
-Pair: TypeAlias = tuple[Floats, Floats]
+type Pair = tuple[Floats, Floats]
 """A kernel's cube, (lines, samples, bands), and mask, (lines, samples)."""
 
 _SIDES = (32, 64)

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,8 +33,7 @@ def load_for_a_line(folder: Path, provider: Provider) -> Model:
 
 def usable_cores() -> int:
     """Those that this process may run on, and that its quota lets it keep busy."""
-    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(min([allowed, *_quotas()]), 1)
+    return max(min([os.process_cpu_count() or 1, *_quotas()]), 1)
 
 
 def _quotas() -> Iterator[int]:

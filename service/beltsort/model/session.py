@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 import onnxruntime as ort
@@ -17,7 +17,7 @@ from beltsort.errors import ModelError
 from beltsort.model.batches import Batches, Pair
 from beltsort.model.folder import GRAPH, MEND, model_id, read_card, read_graph
 
-Provider: TypeAlias = Literal["auto", "cpu", "cuda"]
+Provider = Literal["auto", "cpu", "cuda"]
 
 BATCH_SIZES = {"cpu": (1,), "cuda": (1, 4, 16)}
 """A CPU gains little from a batch, and a kernel run alone always rounds the same way."""

@@ -66,7 +66,7 @@ class Calibration:
         self.id = hashlib.sha256(self.dark.tobytes() + span.tobytes()).hexdigest()[:12]
 
     @classmethod
-    def of(cls, capture: "Capture") -> Self:
+    def of(cls, capture: Capture) -> Self:
         try:
             return cls(capture.dark, capture.white, capture.wavelengths_nm, capture.full_scale)
         except CaptureError as error:

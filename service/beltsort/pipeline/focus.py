@@ -44,5 +44,5 @@ def _sharpness(profile: Floats) -> float | None:
     steps = np.abs(np.diff(profile))
     around = sliding_window_view(np.pad(profile, EDGE_SAMPLES, "edge"), 2 * EDGE_SAMPLES + 2)
     rises = np.ptp(around, axis=1)
-    edges = rises >= max(LEAST_RISE, rises.max(initial=0) / 2)
+    edges = rises >= max(LEAST_RISE, float(rises.max(initial=0)) / 2)
     return round(float((steps[edges] / rises[edges]).max()), 3) if edges.any() else None

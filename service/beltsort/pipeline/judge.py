@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from itertools import batched
 
 import numpy as np
 
@@ -109,9 +110,7 @@ def rule(model: Model, cube: Floats, mask: Floats) -> Ruling:
 
 
 def _rule_all(model: Model, kernels: Sequence[Pair]) -> Iterator[Ruling]:
-    most = model.batch_sizes[-1]
-    for start in range(0, len(kernels), most):
-        batch = kernels[start : start + most]
+    for batch in batched(kernels, model.batch_sizes[-1], strict=False):
         try:
             outputs = model.run_batch(batch)
         except ModelError:

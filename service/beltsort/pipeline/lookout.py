@@ -85,7 +85,7 @@ class Lookout:
             return [slice(0, len(lines))]
         usable = [self._step(*line) for line in zip(states.tolist(), looks, strict=True)]
         edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).tolist()
-        return list(map(slice, edges[::2], edges[1::2]))
+        return list(map(slice, edges[::2], edges[1::2], strict=True))
 
     def compare(self, belt: Floats) -> bool:
         """Whether the (samples,) brightness that the finder takes for belt is near the usual."""

@@ -51,7 +51,7 @@ def split(mask: Mask, contrast: Floats, brightness: Floats) -> list[Piece]:
         solid = mask
     pieces = []
     if _notched(solid):
-        faint = HALO_CONTRAST * contrast.max()
+        faint = float(HALO_CONTRAST * contrast.max())
         found = _pieces(_label(mask, solid, brightness), solid)
         pieces = [piece for piece in found if not _is_fringe(piece, contrast, faint)]
     return [_filled(piece) for piece in pieces or [Piece(np.s_[0:, 0:], solid)]]

@@ -4,13 +4,12 @@ The bands lie where the overtones of O-H, C-H and N-H put them. Their depths are
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
 from beltsort.arrays import Floats
 
-Bands: TypeAlias = tuple[tuple[float, float, float], ...]
+type Bands = tuple[tuple[float, float, float], ...]
 """Gaussians of absorbance (natural logarithm): centre in nm, standard deviation in nm, depth."""
 
 WATER: Bands = ((970, 28, 0.05), (1190, 45, 0.09), (1445, 38, 0.5), (1520, 75, 0.3))

@@ -4,16 +4,13 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from beltsort.simulator.truth import Truth
 from beltsort.verdict import Place
 
-Found = TypeVar("Found", bound=Place)
-
 
 @dataclass(frozen=True)
-class Score(Generic[Found]):
+class Score[Found: Place]:
     """Every object is in just one of the first three fields."""
 
     once: dict[Truth, Found]
@@ -28,7 +25,7 @@ class Score(Generic[Found]):
         return len(self.once) + len(self.several) + len(self.missed)
 
 
-def score(places: Iterable[Found], truths: Iterable[Truth]) -> Score[Found]:
+def score[Found: Place](places: Iterable[Found], truths: Iterable[Truth]) -> Score[Found]:
     """Give each place, or verdict, to the nearest object whose box holds its centroid."""
     ordered = sorted(truths, key=lambda truth: truth.first_line)
     first_lines = [truth.first_line for truth in ordered]

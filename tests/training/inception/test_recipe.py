@@ -36,7 +36,8 @@ class Epochs:
 
 
 def same_weights(one, other):
-    return all(map(torch.equal, *(each.network.state_dict().values() for each in (one, other))))
+    weights = (each.network.state_dict().values() for each in (one, other))
+    return all(map(torch.equal, *weights, strict=True))
 
 
 def test_learns_a_rare_class():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from beltsort.model.card import Finding, Grading, Sampling
 from beltsort_training import pooling
 from beltsort_training.splits import linked, units_of
 
-InputUnits: TypeAlias = Literal["reflectance", "other"]
+InputUnits = Literal["reflectance", "other"]
 
 UNLABELLED = ""
 ALL_BANDS = slice(None)

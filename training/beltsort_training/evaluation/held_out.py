@@ -33,7 +33,7 @@ class HeldOut:
     novelty: Floats
 
     @classmethod
-    def gather(cls, data: Dataset, tests: list[Ints], outputs: list[Outputs]) -> "HeldOut":
+    def gather(cls, data: Dataset, tests: list[Ints], outputs: list[Outputs]) -> HeldOut:
         tested = np.concatenate(tests)
         probabilities = np.concatenate([each.probabilities for each in outputs])
         novelty = np.concatenate([each.novelty for each in outputs])

@@ -30,7 +30,7 @@ class Estimate(BaseModel):
     high: float
 
     @classmethod
-    def between(cls, value: float, low: float, high: float) -> "Estimate":
+    def between(cls, value: float, low: float, high: float) -> Estimate:
         ends = min(low, value), max(high, value)
         return cls(value=round(value, 6), low=round(ends[0], 6), high=round(ends[1], 6))
 
@@ -75,8 +75,9 @@ def _of_labels(trial: Trial) -> dict[str, Estimate]:
     worths = [effective_count(right[own], trial.units[own]) for own in members]
     found = _drawn(lambda counts: _from_confusion(counts[..., tested], counts.sum(axis=-1)),
                    confusion[tested], tested, worths)  # fmt: skip
+    columns = trial.probabilities[known][:, tested].T
     for name, score in {"macro_auc": auc, "macro_average_precision": average_precision}.items():
-        each = map(score, [own[known] for own in members], trial.probabilities[known][:, tested].T)
+        each = map(score, [own[known] for own in members], columns, strict=True)
         found[name] = _binomial(float(np.mean(list(each))), min(worths))
     return found
 

@@ -64,7 +64,7 @@ def judged(
     cards: Sequence[Card],
 ) -> Trial:
     """By the line's own decision, with each example under the thresholds of its own card."""
-    rulings: list[Ruling] = list(map(decide, probabilities, novelty.tolist(), cards))
+    rulings: list[Ruling] = list(map(decide, probabilities, novelty.tolist(), cards, strict=True))
     return Trial(
         examples=examples,
         units=units,

@@ -38,7 +38,7 @@ class LinearHead:
     def probabilities(self, embeddings: Doubles) -> Doubles:
         return np.asarray(softmax(self.scores(embeddings), axis=1))
 
-    def scaled(self, factor: float) -> "LinearHead":
+    def scaled(self, factor: float) -> LinearHead:
         return LinearHead(self.centre, self.slopes * factor, self.offsets * factor)
 
     def graph(self, source: str = "embedding") -> onnx.ModelProto:

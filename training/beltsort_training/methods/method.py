@@ -39,7 +39,7 @@ class Rows:
         targets = range(self.classes)
         return np.array([self.embeddings[self.targets == each].mean(axis=0) for each in targets])
 
-    def subset(self, indices: Ints) -> "Rows":
+    def subset(self, indices: Ints) -> Rows:
         return Rows(self.embeddings[indices], self.targets[indices], self.units[indices])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import onnx
 
@@ -15,7 +15,7 @@ from beltsort_training.methods.method import Head, Method, Rows
 from beltsort_training.methods.trees import fit_adaboost, fit_forest, fit_tree, fit_xgboost
 from beltsort_training.preprocessing import mean_spectra, standardise, standardise_graph
 
-Preprocessing: TypeAlias = Literal["snv", "none"]
+Preprocessing = Literal["snv", "none"]
 
 HEADS: dict[str, Callable[[Rows], Head]] = {
     "lda": fit_discriminant,

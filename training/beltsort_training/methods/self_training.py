@@ -6,7 +6,7 @@ Classes are rebalanced before the first fit, and in what each round adds.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 import numpy as np
 import onnx
@@ -21,8 +21,8 @@ from beltsort_training.methods.on_means import HEADS
 from beltsort_training.preprocessing import mean_spectra, savitzky_golay
 from beltsort_training.progress import Track
 
-Base: TypeAlias = Literal["pls-da", "lda", "random-forest", "adaboost", "xgboost"]
-Rebalancing: TypeAlias = Literal["random", "mean", "smote", "reverse"]
+Base = Literal["pls-da", "lda", "random-forest", "adaboost", "xgboost"]
+Rebalancing = Literal["random", "mean", "smote", "reverse"]
 
 _WINDOW, _OF_BANDS, _ORDER = 23, 224, 3
 _SURE = 0.75
@@ -139,7 +139,7 @@ def rebalanced(guesses: Ints, counts: Ints, how: Rebalancing, rng: np.random.Gen
 
 def _smote(rows: Rows, seed: int) -> Rows:
     """Evens the classes. A class's only example has no neighbour, and is first doubled."""
-    least = {target: max(count, 2) for target, count in enumerate(np.bincount(rows.targets))}
+    least = {target: max(int(count), 2) for target, count in enumerate(np.bincount(rows.targets))}
     doubler = RandomOverSampler(sampling_strategy=least, random_state=seed)
     smote = SMOTE(k_neighbors=min(_NEIGHBOURS, min(least.values()) - 1), random_state=seed)
     features, targets = smote.fit_resample(*doubler.fit_resample(rows.embeddings, rows.targets))

@@ -65,7 +65,7 @@ class Link:
                 return outcomes.get(timeout=PATIENCE_S)
         return None
 
-    def _attempt(self, pause_s: float, outcomes: "queue.SimpleQueue[Connection | str]") -> None:
+    def _attempt(self, pause_s: float, outcomes: queue.SimpleQueue[Connection | str]) -> None:
         time.sleep(pause_s)
         try:
             outcomes.put(Connection(self._settings, self._layout))

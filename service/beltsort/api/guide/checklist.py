@@ -5,7 +5,7 @@ exposure or the model, and lapses when that changes.
 """
 
 from datetime import UTC, datetime
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, NonNegativeInt
@@ -22,9 +22,9 @@ from beltsort.errors import RefusalError
 from beltsort.records import notes
 from beltsort.status import Mode
 
-Signable: TypeAlias = Literal["focus", "report", "observe"]
-Signed: TypeAlias = Literal[Signable, "valves"]
-Step: TypeAlias = Literal[Signed, "dark", "white", "scale", "good", "bad", "train", "live"]
+Signable = Literal["focus", "report", "observe"]
+Signed = Literal[Signable, "valves"]
+Step = Literal[Signed, "dark", "white", "scale", "good", "bad", "train", "live"]
 
 _AIM = {
     "line": {"belt_speed_mm_s", "field_of_view_mm", "mm_per_count"},

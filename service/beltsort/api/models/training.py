@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -13,8 +13,8 @@ from beltsort.api.work.background import Background, Changes, Progress, Run
 from beltsort.model.folder import FILES, REPORT
 from beltsort.model.shelf import Shelf
 
-Purpose: TypeAlias = Literal["setup", "teach"]
-Arguments: TypeAlias = Callable[[Path], Sequence[str | Path]]
+Purpose = Literal["setup", "teach"]
+type Arguments = Callable[[Path], Sequence[str | Path]]
 """Given an empty scratch folder, returns what follows `beltsort train`, without `--out`."""
 
 _PROGRESS = re.compile(r"(?P<stage>[A-Z].*): (?P<done>\d+) of (?P<total>\d+)")

@@ -11,14 +11,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Generic, Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from beltsort.api.work import child
 from beltsort.errors import BeltsortError, RefusalError
 
-Changes: TypeAlias = Mapping[str, object]
+type Changes = Mapping[str, object]
 """To some fields of a `Progress`."""
 
 _REFUSAL = re.compile(r"^beltsort: (.*)", re.MULTILINE | re.DOTALL)
@@ -33,13 +33,10 @@ class Progress(BaseModel):
     failure: str | None = None
 
 
-Shown = TypeVar("Shown", bound=Progress)
-
-
-class Run(Generic[Shown]):
+class Run[Shown: Progress]:
     """One piece of work, in a scratch folder that is removed when it ends."""
 
-    def __init__(self, progress: Shown, folder: Path, work: "Callable[[Run[Shown]], Changes]"):
+    def __init__(self, progress: Shown, folder: Path, work: Callable[[Run[Shown]], Changes]):
         self.folder, self._progress = folder, progress
         self._began_s = time.monotonic()
         self._child: subprocess.Popen[str] | None = None
@@ -79,7 +76,7 @@ class Run(Generic[Shown]):
         elapsed_s = round(time.monotonic() - self._began_s, 2)
         return progress.model_validate({**dict(progress), **changes, "elapsed_s": elapsed_s})
 
-    def _do(self, work: "Callable[[Run[Shown]], Changes]") -> None:
+    def _do(self, work: Callable[[Run[Shown]], Changes]) -> None:
         ending: Changes = {"state": "failed", "failure": "the daemon's log has the cause"}
         try:
             ending = {"state": "done", **work(self)}
@@ -127,7 +124,7 @@ def _cause(module: str, status: int, said: str) -> str:
     return f"its process ended with status {status}; the daemon's log has the cause"
 
 
-class Background(Generic[Shown]):
+class Background[Shown: Progress]:
     """Runs one piece of work at a time, and remembers how the last one ended."""
 
     def __init__(self, scratch_dir: Path, busy: str) -> None:

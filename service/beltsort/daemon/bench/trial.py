@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
 from beltsort.config import Config
 from beltsort.daemon.bench.audit import Audit, audit
@@ -25,8 +24,6 @@ from beltsort.status import Mode
 _CLIENT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 _LEAD_S, _SHORTEST_S = 0.4, 0.5
 """Processor time is counted only while lines flow, and they begin a moment after the start."""
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +85,7 @@ def _time_stages(config: Config) -> dict[str, Stage]:
     return time_stages(config)
 
 
-def _apart(work: Callable[..., Result], *arguments: object) -> Result:
+def _apart[Result](work: Callable[..., Result], *arguments: object) -> Result:
     """In another process, or Numba and the model would count towards the next trial's memory."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()

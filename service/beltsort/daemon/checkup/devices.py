@@ -90,7 +90,7 @@ def _read_coils(settings: ModbusActuator) -> Result:
             raise ConfigError(f"{name} cannot be reached; check `actuator.host` and its cable")
         try:
             reply = client.read_coils(first, count=count, device_id=settings.unit_id)
-        except (ModbusException, OSError):
+        except ModbusException, OSError:
             reply = None
     coils = f"coils {first}-{first + count - 1}"
     if reply is None or getattr(reply, "exception_code", 0) == _NO_SUCH_FUNCTION:

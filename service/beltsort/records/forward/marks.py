@@ -21,7 +21,7 @@ def read_marks(state_dir: Path) -> Marks:
     nothing = {"verdicts": 0, "events": 0}
     try:
         return nothing | _JSON.validate_json((state_dir / _FILE_NAME).read_bytes())
-    except (OSError, ValidationError):
+    except OSError, ValidationError:
         return nothing
 
 

@@ -23,7 +23,7 @@ _ADVICE = (
 )
 
 
-def open_forwarder(settings: ForwardSettings, line: LineSettings) -> "Forwarder":
+def open_forwarder(settings: ForwardSettings, line: LineSettings) -> Forwarder:
     """Raises if the extra is not installed."""
     from beltsort.records.forward.forwarder import Forwarder
 

@@ -36,6 +36,6 @@ def fit_discriminants(rows: Rows) -> list[LinearHead]:
         # Sherman and Morrison give each example's distance under a fit that left it out.
         fitted = along_axes @ (1 / (variances + ridge))
         usual = np.median(fitted / (1 - fitted / freedom).clip(1e-9)) if len(fitted) else 0
-        spread = np.sqrt(rows.weights @ head.scores(rows.embeddings).var(axis=1)) + 1e-9
+        spread = float(np.sqrt(rows.weights @ head.scores(rows.embeddings).var(axis=1))) + 1e-9
         heads.append(replace(head, offsets=head.offsets + usual / counts / 2).scaled(1 / spread))
     return heads

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import torch
 from torch import Tensor, nn
 
-Size: TypeAlias = tuple[int, int, int]
+type Size = tuple[int, int, int]
 POINT, SQUARE, CUBE = (1, 1, 1), (1, 3, 3), (3, 3, 3)
 HALVE_PLANE, HALVE_ALL = (1, 2, 2), (2, 2, 2)
 _CHANNEL_STEP = 8
@@ -65,11 +64,11 @@ class Flow:
     def scaled(self, channels: int) -> int:
         return _CHANNEL_STEP * max(1, round(channels * self.width / _CHANNEL_STEP))
 
-    def after(self, channels: int, kernel: int, stride: int, padding: int) -> "Flow":
+    def after(self, channels: int, kernel: int, stride: int, padding: int) -> Flow:
         return Flow(channels, (self.depth + 2 * padding - kernel) // stride + 1, self.width)
 
 
-Layer: TypeAlias = Callable[[Flow], tuple[nn.Module, Flow]]
+type Layer = Callable[[Flow], tuple[nn.Module, Flow]]
 """A plan for a module, which is made once it is known what flows in."""
 
 ALL = 0

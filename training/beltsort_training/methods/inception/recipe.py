@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,7 @@ def device() -> torch.device:
 def embed(network: Network, prepare: Preparation, examples: Sequence[Example]) -> Tensor:
     """(kernels, features), where the network is."""
     where = next(network.parameters()).device
-    starts = range(0, len(examples), _EMBEDDED_AT_ONCE)
-    images = (prepare(examples[start : start + _EMBEDDED_AT_ONCE]) for start in starts)
+    images = map(prepare, batched(examples, _EMBEDDED_AT_ONCE, strict=False))
     network.eval()
     # The line computes in full float32, and so must whatever its head is fitted to.
     with torch.no_grad(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):

@@ -1,13 +1,13 @@
 """The networks that `--size` names, and what each is given."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from beltsort.model.card import Sampling
 from beltsort_training.methods.inception import networks
 from beltsort_training.methods.inception.blocks import Layer
 
-SizeName: TypeAlias = Literal["compact", "lightweight", "deep", "plain-inception", "plain-resnet"]
+SizeName = Literal["compact", "lightweight", "deep", "plain-inception", "plain-resnet"]
 
 
 @dataclass(frozen=True, slots=True)

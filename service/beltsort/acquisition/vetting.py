@@ -40,7 +40,7 @@ def vet_white(new: Calibration, last: Calibration | None, full_scale: float, tak
     _require_clear((across < 0.75 * rim) | (taken & (across < 0.4 * np.percentile(across, 95))))
     if last:
         ratio = np.median((span * last.gain)[bright], axis=0)
-        level = np.percentile(ratio[last.live], 75)
+        level = float(np.percentile(ratio[last.live], 75))
         if level < DIMMEST_OF_LAST:
             raise CaptureError(
                 f"the white is too dim, at {level:.0%} of the last one; "

@@ -24,6 +24,9 @@ class StillLine:
     def set_mode(self, mode):
         self.now = replace(self.now, mode=mode)
 
+    def strips(self):
+        return []
+
     def prepare(self, setup):
         pass
 

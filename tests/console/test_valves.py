@@ -24,9 +24,6 @@ class AimingLine(StillLine):
         self.now = replace(self.now, ready=False, mode=Mode.STOP, inspector=inspector)
         self.armings, self.disarmed = 0, threading.Event()
 
-    def strips(self):
-        return []
-
     def aim_at_piece(self, patience_s):
         self.disarmed.clear()
         self.armings += 1

@@ -46,7 +46,7 @@ def desk(tmp_path):
         desk = Desk(server, tmp_path)
         yield desk
         desk.http.close()
-        desk.store.close()
+    desk.store.close()  # after the server has ended any job that writes to it
 
 
 def test_a_trained_model_is_shelved_with_its_report_but_not_run(desk, tmp_path):
